@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+ENV := .venv/installed
+CHAPTERS ?= $(wildcard book/*.ipynb)
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: book test notebooks lab pdf data clean
+
+book: $(ENV) ## Rerun every chapter and build the site in _build/html
+	$(BIN)/jupyter-book build . --warningiserror --keep-going
+
+test: $(ENV) ## Lint, check types, run the tests, and compare each chapter with its saved outputs
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest --nbval --nbval-current-env
+
+notebooks: $(ENV) ## Rerun the chapters and save their outputs; CHAPTERS=book/01_rsa.ipynb for one
+	$(BIN)/python book/_ext/rerun.py $(CHAPTERS)
+
+lab: $(ENV) ## Open the chapters in JupyterLab
+	$(BIN)/jupyter lab book
+
+pdf: $(ENV) ## Build _build/latex/speechacts.pdf; needs XeLaTeX, latexmk and rsvg-convert
+	$(BIN)/jupyter-book build . --builder pdflatex --warningiserror --keep-going
+
+data: $(ENV) ## Download the public data that chapters 10 and 11 rerun on
+	$(BIN)/python -c "from speechacts import public; print(*map(public.path, public.FILES), sep='\n')"
+
+clean:
+	rm -rf _build
+
+$(ENV): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $@

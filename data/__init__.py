@@ -1,0 +1,1 @@
+"""The book's own tables, installed with the package."""

@@ -1,0 +1,159 @@
+"""Reference games: checked once, with labels in and labels out."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import checks, kernel
+from .kernel import Array
+
+MAX_CELLS = 200_000_000
+MAX_DEPTH = 10_000
+
+
+class Game:
+    """A lexicon (utterance x referent, values in [0, 1]), a prior and a cost for each utterance.
+
+    The prior need not sum to 1. In a mapping, an utterance left out costs nothing.
+    """
+
+    def __init__(self, lexicon: Any, prior: Any = None, cost: Any = None) -> None:
+        if np.ndim(lexicon) != 2 or 0 in np.shape(lexicon):
+            raise ValueError(
+                "lexicon must be a table with a row per utterance and a column per referent"
+            )
+        _check_size("the lexicon", np.shape(lexicon))
+        table = pd.DataFrame(lexicon, copy=False)
+        self.utterances = checks.unique("the utterances", table.index).rename("utterance")
+        self.referents = checks.unique("the referents", table.columns).rename("referent")
+        self._lexicon = checks.numbers("lexicon", table, 0, 1, [self.utterances, self.referents])
+        if idle := self.utterances[~self._lexicon.any(axis=1)].tolist():
+            raise ValueError(f"utterance {idle[0]!r} is true of no referent")
+
+        prior = np.ones(len(self.referents)) if prior is None else prior
+        weights = checks.vector("prior", prior, self.referents, default=None, low=0)
+        if not weights.any():
+            raise ValueError("prior is zero for every referent")
+        weights /= weights.max()
+        self._prior = weights / weights.sum()
+        cost = np.zeros(len(self.utterances)) if cost is None else cost
+        self._cost = checks.vector("cost", cost, self.utterances, default=0, low=-np.inf)
+
+    @classmethod
+    def from_features(
+        cls, features: Mapping[Any, Iterable[str]], prior: Any = None, cost: Any = None
+    ) -> "Game":
+        """The game in which each feature is a word, true of the referents that have it."""
+        for referent, has in features.items():
+            if isinstance(has, str):
+                raise ValueError(
+                    f"the features of {referent!r} must be a list, as in {has.split()}"
+                )
+        lists = [list(has) for has in features.values()]
+        words = list(dict.fromkeys(word for has in lists for word in has))
+        if not words:
+            raise ValueError("no referent has a feature, so there is nothing to say")
+        lexicon = [[word in has for has in lists] for word in words]
+        return cls(pd.DataFrame(lexicon, words, list(features.keys())), prior, cost)
+
+    @property
+    def lexicon(self) -> pd.DataFrame:
+        return pd.DataFrame(self._lexicon, self.utterances, self.referents, copy=True)
+
+    @property
+    def prior(self) -> pd.Series:
+        return pd.Series(self._prior, self.referents, name="prior", copy=True)
+
+    @property
+    def cost(self) -> pd.Series:
+        return pd.Series(self._cost, self.utterances, name="cost", copy=True)
+
+    def __repr__(self) -> str:
+        return f"Game({len(self.utterances)} utterances, {len(self.referents)} referents)"
+
+
+def listener(game: Game, alpha: float = 1.0, depth: int = 1) -> pd.DataFrame:
+    """P(referent | utterance), a row per utterance. Depth 0 is the literal listener.
+
+    The row is all zeros for an utterance that is true only of referents with a prior of zero.
+    """
+    alpha_ = np.asarray(checks.number("alpha", alpha, low=0))
+    table = kernel.listener(game._lexicon, game._prior, game._cost, alpha_, _depth(depth, 0))
+    return pd.DataFrame(table, game.utterances, game.referents, copy=False)
+
+
+def speaker(game: Game, alpha: float = 1.0, depth: int = 1) -> pd.DataFrame:
+    """P(utterance | referent), a row per referent. Depth 1 speaks to the literal listener.
+
+    The row is all zeros for a referent that no utterance fits, or that has a prior of zero.
+    """
+    alpha_ = np.asarray(checks.number("alpha", alpha, low=0))
+    table = kernel.speaker(game._lexicon, game._prior, game._cost, alpha_, _depth(depth, 1))
+    return pd.DataFrame(table.T, game.referents, game.utterances, copy=False)
+
+
+def with_hardness(game: Game, hardness: Mapping[Any, float]) -> Game:
+    """A new game in which each named utterance's hardness is added to its cost."""
+    return Game(game.lexicon, game._prior, _harder(game, hardness))
+
+
+def with_salience(game: Game, salience: Mapping[Any, float]) -> Game:
+    """A new game in which each named referent's prior is divided by its salience."""
+    return Game(game.lexicon, _more_salient(game, salience), game._cost)
+
+
+def sweep(
+    game: Game, alpha: Any = 1.0, depth: int = 1, hardness: Any = None, salience: Any = None
+) -> Array:
+    """The listener for many settings at once, as an array shaped (..., utterance, referent).
+
+    `alpha` and the values of `hardness` and `salience` may be arrays, and broadcast together.
+    """
+    alpha = checks.numbers("alpha", alpha, low=0)
+    cost = game._cost if hardness is None else _harder(game, hardness)
+    prior = game._prior if salience is None else _more_salient(game, salience)
+    shape = np.broadcast_shapes(alpha.shape, cost.shape[:-1], prior.shape[:-1])
+    _check_size("the sweep", shape + game._lexicon.shape)
+    tables = kernel.listener(game._lexicon, prior, cost, alpha, _depth(depth, 0))
+    return np.broadcast_to(tables, shape + game._lexicon.shape).copy()
+
+
+def nonce_words(game: Game) -> list[Hashable]:
+    """The utterances that stand for nonce features: those whose names start with "nonce"."""
+    return [word for word in game.utterances if str(word).startswith("nonce")]
+
+
+def nonce_bearers(game: Game) -> list[Hashable]:
+    """The referents that have a nonce feature."""
+    return game.referents[game.lexicon.loc[nonce_words(game)].any()].tolist()
+
+
+def _harder(game: Game, hardness: Any) -> Array:
+    return game._cost + _settings("hardness", hardness, game.utterances, default=0)
+
+
+def _more_salient(game: Game, salience: Any) -> Array:
+    return game._prior / _settings("salience", salience, game.referents, default=1, low=1e-300)
+
+
+def _settings(
+    name: str, values: Any, labels: pd.Index, default: float, low: float = -np.inf
+) -> Array:
+    """A mapping from labels to numbers or arrays, stacked along a last axis."""
+    pairs = zip(labels, checks.by_label(name, values, labels, default), strict=True)
+    columns = [checks.numbers(f"{name} of {label!r}", value, low) for label, value in pairs]
+    return np.stack(np.broadcast_arrays(*columns), axis=-1)
+
+
+def _depth(depth: Any, least: int) -> int:
+    if not isinstance(depth, Integral) or not least <= int(depth) <= MAX_DEPTH:
+        raise ValueError(f"depth must be a whole number from {least} to {MAX_DEPTH}, not {depth!r}")
+    return int(depth)
+
+
+def _check_size(name: str, shape: tuple[int, ...]) -> None:
+    if np.prod(shape, dtype=float) > MAX_CELLS:
+        raise ValueError(f"{name} has shape {shape}; the limit is {MAX_CELLS:,} cells")

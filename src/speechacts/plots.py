@@ -1,0 +1,39 @@
+"""The book's figure style. A colour means the same thing in every chapter."""
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.colors import to_hex
+
+# Okabe and Ito's palette, which readers with colour-blindness can tell apart.
+LITERAL = "#7F7F7F"  # the literal listener, vanilla RSA, priors, and baselines
+LISTENER = "#0072B2"  # the pragmatic listener, Lassiter-Goodman and SharkFin
+SPEAKER = "#E69F00"
+HARDNESS = "#D55E00"  # cost, hardness and H1
+SALIENCE = "#009E73"  # salience and H2
+ISA = "#CC79A7"  # ISA and its G
+OTHER = "#56B4E9"  # a rival that has no colour of its own
+PEOPLE = "#000000"  # observations, and checks by a second route
+DENSITY = "Blues"  # the colour map for a joint distribution
+
+
+def shades(n: int) -> list[str]:
+    """Colours for a family of curves, from light to dark as a parameter grows."""
+    return [to_hex(colour) for colour in mpl.colormaps["Blues"](np.linspace(0.4, 1, n))]
+
+
+def use_style() -> None:
+    mpl.rcParams.update(
+        {
+            "figure.figsize": (6.8, 3.2),
+            "figure.dpi": 130,
+            "figure.constrained_layout.use": True,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.titlesize": 10,
+            "axes.prop_cycle": mpl.cycler(color=[LISTENER]),
+            "font.size": 10,
+            "legend.frameon": False,
+            "legend.fontsize": 9,
+            "lines.linewidth": 2,
+        }
+    )

@@ -1,0 +1,15 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. Without one the test is skipped, except in CI, where it fails."""
+    found = filter(None, map(shutil.which, ["chromium", "google-chrome", "chromium-browser"]))
+    if not (path := next(found, None)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium or Chrome on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
