@@ -1,10 +1,11 @@
 PYTHON ?= python3
+BENCH_PYTHON ?= python3.12
 BIN := .venv/bin
 ENV := .venv/installed
 CHAPTERS ?= $(wildcard book/*.ipynb)
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book test notebooks lab pdf data clean
+.PHONY: book test notebooks lab pdf data bench clean
 
 book: $(ENV) ## Rerun every chapter and build the site in _build/html
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
@@ -26,6 +27,12 @@ pdf: $(ENV) ## Build _build/latex/speechacts.pdf; needs XeLaTeX, latexmk and rsv
 
 data: $(ENV) ## Download the public data that chapters 10 and 11 rerun on
 	$(BIN)/python -c "from speechacts import public; print(*map(public.path, public.FILES), sep='\n')"
+
+bench: ## Time the package beside its peers and rewrite data/benchmarks.csv; needs Python 3.12 and npm
+	test -d .venv-bench || $(BENCH_PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet -r benchmarks/requirements.txt
+	npm install --silent --no-package-lock --ignore-scripts --prefix .venv-bench webppl@0.9.15
+	PYTHONPATH=src .venv-bench/bin/python benchmarks/run.py
 
 clean:
 	rm -rf _build
