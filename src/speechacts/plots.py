@@ -3,6 +3,7 @@
 import matplotlib as mpl
 import numpy as np
 from matplotlib.colors import to_hex
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's palette, which readers with colour-blindness can tell apart.
 LITERAL = "#7F7F7F"  # the literal listener, vanilla RSA, priors, and baselines
@@ -30,7 +31,7 @@ def use_style() -> None:
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.titlesize": 10,
-            "axes.prop_cycle": mpl.cycler(color=[LISTENER]),
+            "axes.prop_cycle": cycler(color=[LISTENER]),
             "font.size": 10,
             "legend.frameon": False,
             "legend.fontsize": 9,

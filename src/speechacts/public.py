@@ -32,7 +32,7 @@ def available(name: str) -> bool:
 
 
 def path(name: str) -> Path:
-    """A checked copy of a file: from the folder SPEECHACTS_DATA if set, otherwise downloaded once."""
+    """A checked copy of a file: from the folder SPEECHACTS_DATA if set, else downloaded once."""
     if name not in FILES:
         raise ValueError(f"unknown data file {name!r}; choose from {list(FILES)}")
     remote, checksum = FILES[name]

@@ -65,7 +65,8 @@ CLOTHES = {
     f'<path d="M59 38h42l-1 10H60Z" fill="{TRIM}"/>'
     f'<rect x="46" y="46" width="68" height="9" rx="4.5" fill="{CLOTH}"/>',
     "scarf": f'<path d="m98 104 17 30 13-8-17-27Z" fill="{CLOTH}"/>'
-    f'<path d="m112 122 9-5" stroke="{TRIM}" stroke-width="3"/><path d="m118 133 3 5m2-8 3 5m1-8 3 5"/>'
+    f'<path d="m112 122 9-5" stroke="{TRIM}" stroke-width="3"/>'
+    '<path d="m118 133 3 5m2-8 3 5m1-8 3 5"/>'
     f'<path d="M51 96q29 13 58 0q6 6 2 13q-31 14-62 0q-4-7 2-13Z" fill="{CLOTH}"/>'
     f'<path d="m63 103-2 8m19-6v8m17-10 2 8" stroke="{TRIM}" stroke-width="3"/>',
     "glasses": f'<g fill="none" stroke="{CLOTH}" stroke-width="3"><circle cx="68" cy="71" r="9"/>'
@@ -73,14 +74,17 @@ CLOTHES = {
 }
 
 
-# Five kinds of edge, each as eight (angle, radius) corners within one fifth of a circle.
-_EDGES = np.array([
-    [(-.5, .8), (-.15, .8), (-.2, .55), (-.6, .4), (0, .22), (.6, .4), (.2, .55), (.2, .8)],  # bay
-    [(-.45, .55), (-.45, .72), (-.15, .72), (-.15, .88), (.1, .88), (.1, 1), (.42, 1), (.45, .6)],  # steps
-    [(-.5, .78), (-.36, .9), (-.22, .97), (-.08, 1), (.06, 1), (.2, .97), (.34, .9), (.48, .78)],  # bulge
-    [(-.5, .9), (-.3, .92), (-.3, .5), (-.05, .5), (-.05, .8), (.15, .8), (.2, .55), (.45, .55)],  # slots
-    [(-.45, .7), (-.3, .9), (-.05, 1), (.25, 1.02), (.6, .98), (.25, .84), (.1, .66), (.35, .5)],  # hook
-])  # fmt: skip
+# Five kinds of edge (bay, steps, bulge, slots, hook), each as eight corners within a fifth of a
+# circle: angles in the first row and radii in the second.
+_EDGES = 0.01 * np.array(
+    [
+        [(-50, -15, -20, -60, 0, 60, 20, 20), (80, 80, 60, 50, 40, 50, 60, 80)],
+        [(-45, -45, -15, -15, 10, 10, 42, 45), (55, 72, 72, 88, 88, 100, 100, 60)],
+        [(-50, -36, -22, -8, 6, 20, 34, 48), (78, 90, 97, 100, 100, 97, 90, 78)],
+        [(-50, -30, -30, -5, -5, 15, 20, 45), (90, 92, 50, 50, 80, 80, 55, 55)],
+        [(-45, -30, -5, 25, 60, 25, 10, 35), (70, 90, 100, 102, 98, 84, 66, 50)],
+    ]
+)
 
 
 def outline(seed: int, strangeness: float = 1.0) -> Array:
@@ -92,10 +96,10 @@ def outline(seed: int, strangeness: float = 1.0) -> Array:
     rng = np.random.default_rng(seed)
     notch = 0.42 * np.exp(-0.2j * np.pi)
     ray = np.interp(np.arange(9), [0, 4, 9], [notch, 1, notch.conjugate()])
-    edges = [
-        edge[::-1] * (-1, 1) if rng.random() < 0.5 else edge for edge in rng.permutation(_EDGES)
+    edges = [radii * np.exp(1j * angles) for angles, radii in rng.permutation(_EDGES)]
+    sides = [
+        np.r_[1.6 * notch, edge[::-1].conj() if rng.random() < 0.5 else edge] for edge in edges
     ]
-    sides = [np.r_[0.66 * np.exp(-0.2j * np.pi), e[:, 1] * np.exp(1j * e[:, 0])] for e in edges]
     turns = np.exp(2j * np.pi * np.arange(5) / 5)[:, None]
     star, nonce = (turns * ray).ravel(), (turns * sides).ravel()
     nonce *= np.exp(0.6j * rng.uniform(-1, 1) * (abs(nonce) - 0.6))  # twist

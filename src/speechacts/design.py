@@ -1,0 +1,95 @@
+"""What a design can tell us: the information in its trials, and simulated participants."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from . import checks, datasets
+from .games import Game
+from .kernel import Array
+from .likelihood import NAMES, Trials, point
+
+# The hypotheses are one model with different free parameters.
+MODELS = {
+    "H0": ["alpha", "lapse"],
+    "H1": ["alpha", "lapse", "hardness"],
+    "H2": ["alpha", "lapse", "salience"],
+    "both": ["alpha", "lapse", "hardness", "salience"],
+}
+MAX_PARTICIPANTS = 100_000
+
+
+def trials(design: str) -> dict[str, tuple[Game, str]]:
+    """{condition: (game, utterance heard)} for a design in conditions.csv."""
+    heard = datasets.conditions(design).utterance
+    return {name: (game, heard[name]) for name, game in datasets.games(design).items()}
+
+
+def information(shown: Sequence[tuple[Game, str]], free: Sequence[str], **values: float) -> Array:
+    """Fisher information from one response to each trial, with salience on the log scale."""
+    return Trials(shown).information(point(**values), [NAMES.index(name) for name in free])
+
+
+def simulate(
+    design: str,
+    participants: int,
+    alpha: float = 1.0,
+    hardness: float = 0.0,
+    salience: float = 1.0,
+    lapse: float = 0.0,
+    spread: float = 0.0,
+    seed: Any = 0,
+) -> pd.DataFrame:
+    """Simulated choices, one for each participant and trial.
+
+    People differ by normal noise with standard deviation `spread`, on ln(alpha), hardness,
+    ln(salience) and the log-odds of a lapse. The values given are those of the median person.
+    """
+    n = int(checks.number("participants", participants, 1, MAX_PARTICIPANTS))
+    point(alpha=alpha, hardness=hardness, salience=salience, lapse=lapse)  # checks the values
+    rng = np.random.default_rng(seed)
+    noise = checks.number("spread", spread, low=0) * rng.standard_normal((4, n))
+    people = point(
+        alpha=alpha * np.exp(noise[0]),
+        hardness=hardness + noise[1],
+        salience=salience * np.exp(noise[2]),
+        lapse=special.expit(special.logit(lapse) + noise[3]),
+    )
+    shown = trials(design)
+    below = np.exp(Trials(list(shown.values())).log_p(people)).cumsum(axis=-1)
+    picks = (rng.random((n, len(shown), 1)) * below[..., -1:] >= below).sum(axis=-1)
+    return pd.DataFrame(
+        {
+            "participant": np.repeat([f"simulated-{i + 1}" for i in range(n)], len(shown)),
+            "condition": list(shown) * n,
+            "utterance": [utterance for _, utterance in shown.values()] * n,
+            "choice": np.take(datasets.REFERENTS, picks.ravel()),
+        }
+    )
+
+
+def contrast(choices: pd.DataFrame) -> pd.Series:
+    """The gap P(r2) - P(r3) in `nonce1` minus that in `typical`, with a 95% interval.
+
+    Negative is H1 and positive is H2. The interval is Student's, on each person's own difference.
+    Two made-up people at -1 and +1 join the variance, so that unanimity is not taken for certainty.
+    """
+    if "participant" not in choices:
+        raise ValueError("the contrast is within people, so choices needs a participant column")
+    weight = choices.get("count", 1.0)
+    lean = (choices.choice == "r2").astype(float) - (choices.choice == "r3")
+    sums = choices.assign(lean=lean * weight, n=weight).groupby(["participant", "condition"])
+    gaps = (sums.lean.sum() / sums.n.sum()).unstack().reindex(columns=["nonce1", "typical"])
+    changes = gaps.nonce1 - gaps.typical
+    if changes.isna().any():
+        raise ValueError(f"{changes.isna().sum()} participants lack `typical` or `nonce1`")
+    if (n := len(changes)) < 2:
+        raise ValueError(f"the contrast needs at least two participants, not {n}")
+    margin = stats.t.ppf(0.975, n - 1) * np.std([*changes, -1, 1], ddof=1) / np.sqrt(n)
+    mean = changes.mean()
+    return pd.Series(
+        {"estimate": mean, "low": max(mean - margin, -4), "high": min(mean + margin, 4)}
+    )

@@ -1,0 +1,150 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import optimize, stats
+
+import speechacts as sa
+from speechacts import datasets, design
+
+GAMES = datasets.games()
+
+
+def counted(**conditions):
+    rows = [
+        (condition, "hat", choice, count)
+        for condition, counts in conditions.items()
+        for choice, count in zip(["r1", "r2", "r3"], counts, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["condition", "utterance", "choice", "count"])
+
+
+def test_one_condition_has_a_closed_form():
+    found = sa.fit(GAMES, counted(typical=(0, 80, 20)))
+
+    def height(p):
+        return 80 * math.log(p) + 20 * math.log(1 - p)
+
+    def alpha_at_limit(*bracket):
+        p = optimize.brentq(lambda p: 2 * (height(0.8) - height(p)) - 3.841459, *bracket)
+        return math.log2(p / (1 - p) - 1)
+
+    assert found.log_likelihood == pytest.approx(height(0.8))
+    assert found.intervals.loc["alpha"].tolist() == pytest.approx(
+        [math.log2(3), alpha_at_limit(0.5, 0.8), alpha_at_limit(0.8, 0.99), "ok"], abs=1e-3
+    )
+    assert found.predictions.predicted.tolist() == pytest.approx([0, 0.8, 0.2], abs=1e-5)
+    assert found.predictions.observed.tolist() == [0, 0.8, 0.2]
+
+
+def test_three_conditions_invert_to_the_true_parameters():
+    alpha, hardness, s = 1.7, 0.8, 1.8
+    nonce1 = s * (1 + (1 + s) ** alpha * math.exp(-alpha * hardness))
+    odds = {
+        "typical": 1 + 2**alpha,
+        "nonce1": nonce1,
+        "nonce2": nonce1 / (1 + (1 + 1 / s) ** alpha),
+    }
+    choices = counted(**{name: (0, 1e5 * o / (1 + o), 1e5 / (1 + o)) for name, o in odds.items()})
+    found = sa.fit(GAMES, choices, ["salience", "alpha", "hardness"])
+    assert found.estimates.tolist() == pytest.approx([s, alpha, hardness], abs=2e-3)
+
+
+def test_the_profile_matches_a_search_over_a_grid():
+    found = sa.fit(GAMES, counted(typical=(6, 150, 34)), ["alpha", "lapse"])
+    alpha, lapse = np.linspace(0, 6, 1201)[:, None], np.linspace(1e-4, 0.4, 801)
+    r3 = (1 - lapse) / (2 + 2**alpha) + lapse / 3
+    height = 6 * np.log(lapse / 3) + 150 * np.log(1 - r3 - lapse / 3) + 34 * np.log(r3)
+    inside = 2 * (height.max() - height) < stats.chi2.ppf(0.95, 1)
+    for name, values in {"alpha": alpha[inside.any(1), 0], "lapse": lapse[inside.any(0)]}.items():
+        assert found.intervals.loc[name, ["low", "high"]].tolist() == pytest.approx(
+            values[[0, -1]], rel=0.02
+        )
+
+
+def test_what_the_data_cannot_identify_gets_no_number():
+    choices = counted(typical=(0, 800, 200), nonce1=(0, 700, 300))
+    found = sa.fit(GAMES, choices, ["alpha", "hardness", "salience"])
+    assert found.intervals.status.tolist() == ["ok", "not identified", "not identified"]
+    assert found.estimates.isna().tolist() == [False, True, True]
+    assert set(sa.fit(GAMES, choices, ["cost", "hardness"]).intervals.status) == {"not identified"}
+    assert sa.fit(GAMES, choices[:3], ["hardness"]).intervals.status.tolist() == ["not identified"]
+    assert sa.fit(GAMES, counted(typical=(0, 3, 0)), ["alpha"]).intervals.status.tolist() == [
+        "not identified"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("counts", "name", "estimate", "status"),
+    [
+        ((0, 50, 0), "alpha", np.inf, "at bound"),
+        ((0, 25, 25), "alpha", 0, "at bound"),
+        ((0, 40, 10), "lapse", 0, "at bound"),
+        ((0, 20, 30), "hardness", np.inf, "at bound"),
+        ((0, 28, 22), "hardness", math.log(22 / 3), "one-sided"),
+    ],
+)
+def test_bounds_are_reported(counts, name, estimate, status):
+    row = sa.fit(GAMES, counted(nonce1=counts), [name]).intervals.loc[name]
+    assert (row.estimate, row.status) == (pytest.approx(estimate, abs=1e-3), status)
+    assert row.low <= row.estimate <= row.high and row.low < row.high
+
+
+def test_saying_the_same_ten_times_is_no_more_evidence():
+    once = design.simulate("paper", 300, alpha=2, seed=1).query("condition == 'typical'")
+    one, ten = sa.fit(GAMES, once), sa.fit(GAMES, pd.concat([once] * 10))
+    assert ten.intervals.iloc[0, :3].tolist() == pytest.approx(
+        one.intervals.iloc[0, :3].tolist(), rel=0.01
+    )
+    errors = [
+        sa.compare({"free": sa.fit(GAMES, rows), "fixed": sa.fit(GAMES, rows, [])}).se["fixed"]
+        for rows in (once, pd.concat([once] * 10))
+    ]
+    assert errors[1] == pytest.approx(10 * errors[0], rel=0.01)
+
+
+def test_games_of_different_sizes_and_the_prior_at_the_last_listener():
+    small = sa.Game.from_features({"r2": ["hat"], "r3": ["hat", "scarf"]}, prior=[1, 3])
+    choices = counted(typical=(1, 1, 1), small=(0, 1, 1)).drop(3)
+    found = sa.fit(GAMES | {"small": small}, choices, [], fixed={"lapse": 0.3}, prior_in="last")
+    assert found.predictions.predicted.tolist() == pytest.approx([0.1, 0.625, 0.275, 0.5, 0.5])
+
+
+def test_compare_ranks_by_aic_and_refuses_other_data():
+    choices = counted(typical=(0, 80, 20), nonce1=(0, 55, 45))
+    fits = {"H0": sa.fit(GAMES, choices), "H1": sa.fit(GAMES, choices, ["alpha", "hardness"])}
+    ranking = sa.compare(fits)
+    saturated = sum(n * math.log(n / 100) for n in (80, 20, 55, 45))
+    assert ranking.index.tolist() == ["H1", "H0"]
+    assert ranking.aic["H1"] == pytest.approx(4 - 2 * saturated)
+    with pytest.raises(ValueError, match="other choices"):
+        sa.compare(fits | {"less": sa.fit(GAMES, choices[:3])})
+
+
+GOOD = counted(typical=(0, 8, 2))
+
+
+@pytest.mark.parametrize(
+    ("choices", "options", "cause"),
+    [
+        (counted(typical=(0, 8, 2), nonce1=(1, 8, 2)), {}, "row 3 .*'r1'.* impossible.*lapse"),
+        (GOOD.replace("r3", "r9"), {}, "row 2 .*no referent 'r9'"),
+        (GOOD.replace("hat", "cap"), {}, "row 0 .*no utterance 'cap'"),
+        (GOOD.replace("typical", "usual"), {}, "row 0 .*the conditions are"),
+        (GOOD.assign(count=[0, -1, 2]), {}, "row 1 .*count -1"),
+        (GOOD.assign(count=[0, 1, np.nan]), {}, "row 2 .*count nan"),
+        (GOOD.assign(participant=["a", None, "b"]), {}, "row 1 .*no participant"),
+        (GOOD.drop(columns="choice"), {}, "no column 'choice'"),
+        (GOOD[:0], {}, "no choices"),
+        (GOOD, {"free": ["beta"]}, "beta"),
+        (GOOD, {"fixed": {"alpha": 2}}, "both free and fixed"),
+        (GOOD, {"fixed": {"lapse": 2}}, "lapse must be"),
+        (GOOD, {"free": ["cost"]}, "which words"),
+        (GOOD, {"costly": ["cap"]}, "'cap' in costly"),
+        (GOOD, {"depth": -1}, "depth"),
+    ],
+)
+def test_bad_input_names_the_row_or_argument(choices, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        sa.fit(GAMES, choices, **options)

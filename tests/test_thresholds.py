@@ -1,0 +1,150 @@
+import json
+import math
+from pathlib import Path
+
+import mpmath
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import speechacts as sa
+
+PEERS = json.loads(Path(__file__).with_name("peer-values.json").read_text())
+HEIGHTS = pd.Series([1.0, 2, 1], [1, 2, 3])
+CUTS = pd.Series(1.0, [0.5, 1.5, 2.5])
+
+
+def enumerate_lassiter_goodman(degrees, thresholds, alpha, cost):
+    """The three agents from their definitions, one (threshold, degree) pair at a time."""
+    joint = np.zeros((len(thresholds), len(degrees)))
+    for i, (theta, theta_mass) in enumerate(thresholds.items()):
+        tall_mass = sum(mass for h, mass in degrees.items() if h > theta)
+        for j, (h, mass) in enumerate(degrees.items()):
+            if h > theta and mass > 0:
+                speak = (mass / tall_mass * math.exp(-cost)) ** alpha
+                stay_silent = (mass / degrees.sum()) ** alpha
+                joint[i, j] = speak / (speak + stay_silent) * mass * theta_mass
+    return joint / joint.sum()
+
+
+def awkward_priors(seed):
+    """Unsorted and unequal, with ties, repeats, zeros, and thresholds that nothing exceeds."""
+    rng = np.random.default_rng(seed)
+    degrees = pd.Series(rng.random(9) ** 3 * (rng.random(9) < 0.8), rng.integers(0, 10, 9))
+    thresholds = pd.Series(rng.random(7) * (rng.random(7) < 0.8), rng.integers(-2, 13, 7))
+    return pd.concat([degrees, pd.Series({5: 2.0})]), pd.concat([thresholds, pd.Series({3: 0.1})])
+
+
+def assert_matches(posterior, joint):
+    np.testing.assert_allclose(posterior.joint(), joint, rtol=0, atol=1e-12)
+    np.testing.assert_allclose(posterior.degree, np.sum(joint, axis=0), rtol=0, atol=1e-12)
+    np.testing.assert_allclose(posterior.threshold, np.sum(joint, axis=1), rtol=0, atol=1e-12)
+
+
+def test_matches_webppl():
+    (case,) = PEERS["thresholds"]
+    degrees = pd.Series(case["degree_prior"], case["degrees"])
+    thresholds = pd.Series(1.0, case["thresholds"])
+    assert_matches(
+        sa.lassiter_goodman(degrees, thresholds, case["alpha"], case["cost"]), case["joint"]
+    )
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_models_match_enumeration(seed):
+    degrees, thresholds = awkward_priors(seed)
+    alpha, cost = seed % 5 * 1.5, seed % 4 - 0.5
+    expected = enumerate_lassiter_goodman(degrees, thresholds, alpha, cost)
+    assert_matches(sa.lassiter_goodman(degrees, thresholds, alpha, cost), expected)
+    assert_matches(sa.isa(degrees, thresholds, sa.sharkfin(alpha, math.exp(-cost))), expected)
+
+    literal = np.outer(thresholds, degrees) * np.less.outer(
+        thresholds.index.values, degrees.index.values
+    )
+    assert_matches(sa.vanilla(degrees, thresholds), literal / literal.sum())
+    p = (
+        literal.sum(axis=1, keepdims=True)
+        / np.maximum(thresholds.values[:, None], 1e-300)
+        / degrees.sum()
+    )
+    assert_matches(sa.isa(degrees, thresholds, stats.beta(3, 1)), literal * p / (literal * p).sum())
+
+
+@pytest.mark.parametrize(("alpha", "cost"), [(2000, 2), (4, 5000)])
+def test_a_reluctant_speaker_does_not_underflow(alpha, cost):
+    weights = np.array([1, 0.75, 0.25]) ** (alpha - 1.0)
+    with np.errstate(all="ignore"):
+        expected = [0, 0, 1] if alpha == 2000 else (1 / weights) / (1 / weights).sum()
+    np.testing.assert_allclose(
+        sa.lassiter_goodman(HEIGHTS, CUTS, alpha, cost).threshold, expected, atol=1e-11
+    )
+
+
+def test_a_million_points_give_marginals_but_no_joint():
+    uniform = sa.grid(stats.uniform(), 0, 1, 1_000_000)
+    posterior = sa.vanilla(uniform, uniform)
+    assert posterior.degree @ uniform.index == pytest.approx(2 / 3, abs=1e-5)
+    assert posterior.threshold @ uniform.index == pytest.approx(1 / 3, abs=1e-5)
+    with pytest.raises(ValueError, match="limit of 25,000,000"):
+        posterior.joint()
+
+
+def test_grid_keeps_far_tails_and_infinite_densities():
+    tail = sa.grid(stats.norm(), 20, 21, 4000)
+    assert tail @ tail.index == pytest.approx(stats.truncnorm(20, 21).mean(), abs=1e-6)
+    assert sa.grid(stats.beta(0.5, 0.5), 0, 1, 4).tolist() == pytest.approx(
+        [1 / 3, 1 / 6, 1 / 6, 1 / 3]
+    )
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: sa.vanilla([1, 2], CUTS), "degrees must be a Series"),
+        (lambda: sa.vanilla(HEIGHTS, CUTS[:0]), "thresholds must have 1 to"),
+        (lambda: sa.vanilla(-HEIGHTS, CUTS), "mass of degrees"),
+        (lambda: sa.vanilla(HEIGHTS, CUTS * np.nan), "mass of thresholds"),
+        (lambda: sa.vanilla(HEIGHTS * 0, CUTS), "zero everywhere"),
+        (lambda: sa.vanilla(pd.Series({"tall": 1}), CUTS), "index of degrees"),
+        (lambda: sa.vanilla(HEIGHTS, pd.Series({3: 1})), "no degree exceeds"),
+        (lambda: sa.lassiter_goodman(HEIGHTS, CUTS, alpha=-1), "alpha"),
+        (lambda: sa.lassiter_goodman(HEIGHTS, CUTS, cost=np.nan), "cost"),
+        (lambda: sa.isa(HEIGHTS, CUTS, stats.norm()), "support"),
+        (lambda: sa.isa(HEIGHTS, CUTS, stats.beta), "frozen"),
+        (lambda: sa.isa(HEIGHTS, CUTS, stats.bernoulli(0.5)), "continuous"),
+        (lambda: sa.isa(HEIGHTS, CUTS, stats.beta(0.5, 0.5)), "not finite at p = 1"),
+        (lambda: sa.isa(HEIGHTS, CUTS, stats.uniform(0, 0.1)), "zero at every threshold"),
+        (lambda: sa.grid(stats.norm(), 1, 0), "low must be below"),
+        (lambda: sa.grid(stats.uniform(), 2, 3), "no mass"),
+        (lambda: sa.grid(stats.poisson(2), 0, 3), "continuous"),
+        (lambda: sa.grid(stats.norm(), 0, 1, 10**10), "points"),
+        (lambda: sa.sharkfin(4, 0), "gamma"),
+        (lambda: sa.sharkfin(-1, 0.2), "alpha"),
+    ],
+)
+def test_bad_input_names_the_cause(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call()
+
+
+@pytest.mark.parametrize("alpha", [0.3, 1, 2, 4, 50, 2000])
+@pytest.mark.parametrize("gamma", [1e-6, 0.135, 1, 3])
+def test_sharkfin_matches_its_hypergeometric_form(alpha, gamma):
+    def area(x, k=2):
+        with mpmath.workdps(30):
+            z, b = -((mpmath.mpf(x) / gamma) ** alpha), mpmath.mpf(k) / alpha
+            return float(x**k / k * mpmath.hyp2f1(1, b, 1 + b, z))
+
+    fin = sa.sharkfin(alpha, gamma)
+    levels = [1e-6, 0.1, 0.5, 0.97]
+    assert [area(x) / area(1) for x in fin.ppf(levels)] == pytest.approx(levels, rel=1e-9)
+    assert fin.cdf(0.3) == pytest.approx(area(0.3) / area(1), rel=1e-10)
+    assert fin.mean() == pytest.approx(area(1, 3) / area(1), rel=1e-10)
+    x = min(gamma, 1) / 2
+    assert fin.pdf([0, x]) == pytest.approx([0, x / (1 + (x / gamma) ** alpha) / area(1)])
+
+
+def test_sharkfin_samples_follow_it():
+    draws = sa.sharkfin(4, 0.2).rvs(5000, random_state=1)
+    assert stats.kstest(draws, lambda p: np.arctan((p / 0.2) ** 2) / np.arctan(25)).pvalue > 0.01
