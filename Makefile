@@ -2,19 +2,23 @@ PYTHON ?= python3
 BENCH_PYTHON ?= python3.12
 BIN := .venv/bin
 ENV := .venv/installed
+JSPSYCH := book/experiment/node_modules/installed
 CHAPTERS ?= $(wildcard book/*.ipynb)
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book test notebooks lab pdf data bench clean
+.PHONY: book test experiment notebooks lab pdf data bench clean
 
-book: $(ENV) ## Rerun every chapter and build the site in _build/html
+book: $(ENV) $(JSPSYCH) ## Rerun every chapter and build the site in _build/html
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
 
-test: $(ENV) ## Lint, check types, run the tests, and compare each chapter with its saved outputs
+test: $(ENV) $(JSPSYCH) ## Lint, check types, run the tests, and compare each chapter with its saved outputs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest --nbval --nbval-current-env
+
+experiment: $(ENV) $(JSPSYCH) ## Assemble the experiment, ready to upload, in _build/experiment
+	$(BIN)/python book/experiment/assemble.py _build/experiment
 
 notebooks: $(ENV) ## Rerun the chapters and save their outputs; CHAPTERS=book/01_rsa.ipynb for one
 	$(BIN)/python book/_ext/rerun.py $(CHAPTERS)
@@ -41,3 +45,9 @@ $(ENV): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	touch $@
+
+# Without npm or a network the rest still works: chapter 13 and the tests say what is missing.
+$(JSPSYCH): book/experiment/package.json
+	cd book/experiment && npm install --no-package-lock --ignore-scripts --no-audit --no-fund \
+		--fetch-retries=0 && touch node_modules/installed \
+		|| echo "jsPsych was not installed, so the experiment is left out. It needs npm and a network."

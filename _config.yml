@@ -25,6 +25,7 @@ sphinx:
     rerun: book/_ext
     ledger_table: book/_ext
     offline: book/_ext
+    playable: book/_ext
   config:
     bibtex_reference_style: author_year
     nb_execution_raise_on_error: true
