@@ -8,6 +8,9 @@ import pandas as pd
 
 from .kernel import Array
 
+LARGEST = float(np.finfo(float).max)
+LABELS_SHOWN = 10
+
 
 def numbers(
     name: str, values: Any, low: float = -np.inf, high: float = np.inf, labels: Any = None
@@ -15,17 +18,17 @@ def numbers(
     """A new array of finite floats in [low, high]. `labels` names the entries of each axis."""
     try:
         array = np.array(values, dtype=float, order="C")
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be numeric: {error}") from None
-    bad = ~(np.isfinite(array) & (array >= low) & (array <= high))
-    if bad.any():
-        at = np.argwhere(bad)[0]
+    least, most = max(low, -LARGEST), min(high, LARGEST)
+    if array.size and not (array.min() >= least and array.max() <= most):  # NaN fails both
+        at = np.unravel_index(np.argmin((array >= least) & (array <= most)), array.shape)
         names = [repr(axis.tolist()[i]) for axis, i in zip(labels or [], at, strict=False)]
         where = f" for {', '.join(names)}" if names else ""
         limit = f" and at least {low:g}" * (low > -np.inf) + f" and at most {high:g}" * (
             high < np.inf
         )
-        raise ValueError(f"{name} must be finite{limit}, but is {array[tuple(at)]:g}{where}")
+        raise ValueError(f"{name} must be finite{limit}, but is {array[at]:g}{where}")
     return array
 
 
@@ -49,7 +52,9 @@ def by_label(name: str, values: Any, labels: pd.Index, default: float | None) ->
         raise ValueError(f"{name} must map labels to numbers, as in {{{labels.tolist()[-1]!r}: 2}}")
     for label in unique(name, values.keys()):
         if label not in labels:
-            raise ValueError(f"unknown label {label!r} in {name}; the game has {labels.tolist()}")
+            more = f" and {len(labels) - LABELS_SHOWN:,} more" * (len(labels) > LABELS_SHOWN)
+            known = f"{labels[:LABELS_SHOWN].tolist()}{more}"
+            raise ValueError(f"unknown label {label!r} in {name}; the game has {known}")
     if default is None and (missing := [label for label in labels if label not in values]):
         raise ValueError(f"{name} has no value for {missing[0]!r}")
     return [values.get(label, default) for label in labels]

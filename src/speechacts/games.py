@@ -29,7 +29,11 @@ class Game:
         table = pd.DataFrame(lexicon, copy=False)
         self.utterances = checks.unique("the utterances", table.index).rename("utterance")
         self.referents = checks.unique("the referents", table.columns).rename("referent")
-        self._lexicon = checks.numbers("lexicon", table, 0, 1, [self.utterances, self.referents])
+        values = table.to_numpy()
+        if values.dtype != bool:
+            values = checks.numbers("lexicon", values, 0, 1, [self.utterances, self.referents])
+        # Kept as bools if it is Boolean, so that the kernel need not look again.
+        self._lexicon = values.astype(bool, order="C") if kernel.is_boolean(values) else values
         if idle := self.utterances[~self._lexicon.any(axis=1)].tolist():
             raise ValueError(f"utterance {idle[0]!r} is true of no referent")
 
@@ -37,10 +41,11 @@ class Game:
         weights = checks.vector("prior", prior, self.referents, default=None, low=0)
         if not weights.any():
             raise ValueError("prior is zero for every referent")
-        weights /= weights.max()
-        self._prior = weights / weights.sum()
+        scaled = weights / weights.max()
+        self._prior = _none_lost("prior", weights, scaled / scaled.sum(), self.referents)
         cost = np.zeros(len(self.utterances)) if cost is None else cost
-        self._cost = checks.vector("cost", cost, self.utterances, default=0, low=-np.inf)
+        cost = checks.vector("cost", cost, self.utterances, default=0, low=-np.inf)
+        self._cost = _comparable("cost", cost)
 
     @classmethod
     def from_features(
@@ -61,7 +66,9 @@ class Game:
 
     @property
     def lexicon(self) -> pd.DataFrame:
-        return pd.DataFrame(self._lexicon, self.utterances, self.referents, copy=True)
+        return pd.DataFrame(
+            self._lexicon.astype(float), self.utterances, self.referents, copy=False
+        )
 
     @property
     def prior(self) -> pd.Series:
@@ -79,6 +86,7 @@ def listener(game: Game, alpha: float = 1.0, depth: int = 1) -> pd.DataFrame:
     """P(referent | utterance), a row per utterance. Depth 0 is the literal listener.
 
     The row is all zeros for an utterance that is true only of referents with a prior of zero.
+    Rounding error grows about as alpha ** depth; see the appendix "Speed and accuracy".
     """
     alpha_ = np.asarray(checks.number("alpha", alpha, low=0))
     table = kernel.listener(game._lexicon, game._prior, game._cost, alpha_, _depth(depth, 0))
@@ -115,10 +123,11 @@ def sweep(
     alpha = checks.numbers("alpha", alpha, low=0)
     cost = game._cost if hardness is None else _harder(game, hardness)
     prior = game._prior if salience is None else _more_salient(game, salience)
-    shape = np.broadcast_shapes(alpha.shape, cost.shape[:-1], prior.shape[:-1])
+    shape = _together(
+        "alpha, hardness and salience", alpha.shape, cost.shape[:-1], prior.shape[:-1]
+    )
     _check_size("the sweep", shape + game._lexicon.shape)
-    tables = kernel.listener(game._lexicon, prior, cost, alpha, _depth(depth, 0))
-    return np.broadcast_to(tables, shape + game._lexicon.shape).copy()
+    return kernel.listener(game._lexicon, prior, cost, alpha, _depth(depth, 0))
 
 
 def nonce_words(game: Game) -> list[Hashable]:
@@ -132,11 +141,30 @@ def nonce_bearers(game: Game) -> list[Hashable]:
 
 
 def _harder(game: Game, hardness: Any) -> Array:
-    return game._cost + _settings("hardness", hardness, game.utterances, default=0)
+    cost = _settings("hardness", hardness, game.utterances, default=0)
+    with np.errstate(over="ignore"):
+        cost += game._cost
+    return _comparable("cost plus hardness", cost)
 
 
 def _more_salient(game: Game, salience: Any) -> Array:
-    return game._prior / _settings("salience", salience, game.referents, default=1, low=1e-300)
+    prior = game._prior / _settings("salience", salience, game.referents, default=1, low=1e-300)
+    return _none_lost("prior divided by salience", game._prior, prior, game.referents)
+
+
+def _comparable(name: str, cost: Array) -> Array:
+    """Costs whose differences, which are all that matter, are themselves finite."""
+    if cost.size and not np.isfinite(float(cost.max()) - float(cost.min())):
+        raise ValueError(f"{name} runs from {cost.min():g} to {cost.max():g}, too wide for a float")
+    return cost
+
+
+def _none_lost(name: str, before: Array, after: Array, referents: pd.Index) -> Array:
+    """A rescaled prior in which no possible referent has become impossible."""
+    if (lost := (before > 0) & (after == 0)).any():
+        label = referents.tolist()[np.argwhere(lost)[0, -1]]
+        raise ValueError(f"{name} is too small for a float for {label!r}, beside the others")
+    return after
 
 
 def _settings(
@@ -145,7 +173,17 @@ def _settings(
     """A mapping from labels to numbers or arrays, stacked along a last axis."""
     pairs = zip(labels, checks.by_label(name, values, labels, default), strict=True)
     columns = [checks.numbers(f"{name} of {label!r}", value, low) for label, value in pairs]
-    return np.stack(np.broadcast_arrays(*columns), axis=-1)
+    shape = _together(f"the values of {name}", *{column.shape for column in columns})
+    _check_size("the sweep", (*shape, len(labels)))
+    # Each label's settings stay side by side in memory, which is how the kernel reads them.
+    return np.moveaxis(np.stack([np.broadcast_to(column, shape) for column in columns]), 0, -1)
+
+
+def _together(name: str, *shapes: tuple[int, ...]) -> tuple[int, ...]:
+    try:
+        return np.broadcast_shapes(*shapes)
+    except ValueError:
+        raise ValueError(f"{name} must broadcast together, but have shapes {shapes}") from None
 
 
 def _depth(depth: Any, least: int) -> int:
