@@ -113,6 +113,11 @@ def test_doubtful_exports_are_refused(folder, rows, cause):
         screened(folder(export("a"), rows))
 
 
+def test_an_unknown_design_is_refused(folder):
+    with pytest.raises(ValueError, match="0.csv, row 2: design must be one of"):
+        screened(folder(export("a", design="mine")))
+
+
 def test_screen_needs_exports(folder):
     with pytest.raises(ValueError, match="needs the experiment's exports"):
         screened(folder(export("a")[["condition", "utterance", "choice"]]))
@@ -151,7 +156,7 @@ def test_in_words():
         {"delta_aic": [30, 0, 1.5, 9], "se": [8, 0, 0.1, 5]}, ["H0", "H1", "both", "H2"]
     )
     text = analysis.in_words(interval(-0.5, -0.1), models)
-    assert "supports H1" in text and "-0.30 (95% interval -0.50 to -0.10)" in text
+    assert "supports H1" in text and "−0.30 (95% interval −0.50 to −0.10)" in text
     assert text.endswith("“H1” has the lowest AIC, but is not clearly ahead of “both” or “H2”.")
     text = analysis.in_words(interval(-0.5, 0.1), models[:2])
     assert "inconclusive" in text and text.endswith("clearly ahead of the rest.")

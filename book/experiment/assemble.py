@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 import tomllib
+from itertools import cycle
 from pathlib import Path
 from string import Template
 from urllib.parse import urlsplit
@@ -46,7 +47,9 @@ def assemble(folder: Path, config: dict, consent: str) -> None:
 
 def assemble_demo(folder: Path) -> None:
     """The book's copy. It reads no configuration, and tells the browser to block any sending."""
-    _write(folder, DEFAULTS | {"demo": True}, DEMO_CONSENT)
+    outfits = zip(stimuli.BODIES, cycle([["hat"], ["hat", "scarf"], ["hat", "nonce"]]))
+    cast = stimuli.row({theme: stimuli.figure(has, theme) for theme, has in outfits})
+    _write(folder, DEFAULTS | {"demo": True}, f'{DEMO_CONSENT}<p class="cast">{cast}</p>')
 
 
 def _checked(config: dict, consent: str) -> dict:

@@ -61,11 +61,12 @@ def in_words(contrast: pd.Series, comparison: pd.DataFrame) -> str:
         "inconclusive": "The result is inconclusive: the nonce may work either way, or not at all.",
     }[verdict(contrast)]
     size = "The gap changes by {estimate:z.2f} (95% interval {low:z.2f} to {high:z.2f})."
+    size = size.format(**contrast).replace("-", "−")
     best, *others = comparison.sort_values("delta_aic", kind="stable").index
     behind = comparison.delta_aic > np.maximum(2, 2 * comparison.se)
     close = " or ".join(f"“{name}”" for name in others if not behind[name])
     lead = f"but is not clearly ahead of {close}" if close else "and is clearly ahead of the rest"
-    return f"{finding} {size.format(**contrast)} The model “{best}” has the lowest AIC, {lead}."
+    return f"{finding} {size} The model “{best}” has the lowest AIC, {lead}."
 
 
 def _checked(rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, dict]]:
@@ -76,7 +77,8 @@ def _checked(rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, dict]]:
         mixed = rows[column] != rows[column].iloc[0]
         _refuse(rows, mixed, f"{column} differs from {rows.index[0]}; analyse them apart")
     allowed = {"simulated": ["yes", "no"], "finished": ["yes", "no"], "english": ["yes", "no", ""]}
-    for column, values in (allowed | {"choice": REFERENTS}).items():
+    allowed |= {"choice": REFERENTS, "design": sorted(set(datasets.read("conditions").design))}
+    for column, values in allowed.items():
         _refuse(rows, ~rows[column].isin(values), f"{column} must be one of {values}")
     trials = datasets.conditions(rows.design.iloc[0]).to_dict("index")
     changed = [
