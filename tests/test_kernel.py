@@ -79,6 +79,15 @@ def test_a_sweep_equals_its_settings_one_by_one(shape, depth):
     assert sa.sweep(game, [], depth).shape == (0, *shape)
 
 
+def test_a_sweep_of_many_blocks_follows_the_closed_form():
+    alpha, hardness = np.linspace(0, 5, 401)[:, None], np.linspace(-3, 300, 301)
+    size = np.getbufsize()
+    found = sa.sweep(sa.Game(HAT_AND_SCARF), alpha, hardness={1: hardness})
+    odds = 1 + 2**alpha * np.exp(-alpha * hardness)
+    np.testing.assert_allclose(found[..., 0, 2], 1 / (1 + odds), rtol=1e-12)
+    assert np.getbufsize() == size
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_the_recursion_is_listen_after_speak(seed):
     lexicon, prior, cost = random_game(seed)
@@ -139,9 +148,7 @@ def test_a_game_is_changed_neither_by_its_caller_nor_by_use(dtype):
     game = sa.Game(lexicon)
     lexicon[:] = 0
     sa.listener(game), sa.speaker(game)
-    assert (game.lexicon.to_numpy() == HAT_AND_SCARF).all() and set(game.lexicon.dtypes) == {
-        np.dtype(float)
-    }
+    np.testing.assert_array_equal(game.lexicon.to_numpy(), 1.0 * HAT_AND_SCARF, strict=True)
 
 
 @pytest.mark.parametrize("agent", [sa.listener, sa.speaker])

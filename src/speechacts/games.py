@@ -1,5 +1,6 @@
 """Reference games: checked once, with labels in and labels out."""
 
+import math
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Integral
 from typing import Any
@@ -12,6 +13,7 @@ from .kernel import Array
 
 MAX_CELLS = 200_000_000
 MAX_DEPTH = 10_000
+BLOCK_CELLS = 150_000
 
 
 class Game:
@@ -127,7 +129,16 @@ def sweep(
         "alpha, hardness and salience", alpha.shape, cost.shape[:-1], prior.shape[:-1]
     )
     _check_size("the sweep", shape + game._lexicon.shape)
-    return kernel.listener(game._lexicon, prior, cost, alpha, _depth(depth, 0))
+    depth, settings = _depth(depth, 0), math.prod(shape)
+
+    # A block of settings at a time, so that the working arrays stay small enough for the cache.
+    inputs = [_flat(x, shape) for x in (prior, cost, alpha[..., None])]
+    step = max(BLOCK_CELLS // game._lexicon.size, 16)
+    tables = np.moveaxis(np.empty((*game._lexicon.shape, settings)), -1, 0)
+    for at in (slice(start, start + step) for start in range(0, settings, step)):
+        prior, cost, alpha = (x[at] if x.ndim > 1 else x for x in inputs)
+        tables[at] = kernel.listener(game._lexicon, prior, cost, alpha[..., 0], depth)
+    return tables.reshape(shape + game._lexicon.shape)
 
 
 def nonce_words(game: Game) -> list[Hashable]:
@@ -177,6 +188,14 @@ def _settings(
     _check_size("the sweep", (*shape, len(labels)))
     # Each label's settings stay side by side in memory, which is how the kernel reads them.
     return np.moveaxis(np.stack([np.broadcast_to(column, shape) for column in columns]), 0, -1)
+
+
+def _flat(vectors: Array, shape: tuple[int, ...]) -> Array:
+    """A row for each setting, unless all settings share one vector."""
+    length = vectors.shape[-1]
+    if vectors.ndim == 1:
+        return vectors
+    return np.broadcast_to(vectors, (*shape, length)).reshape(-1, length)
 
 
 def _together(name: str, *shapes: tuple[int, ...]) -> tuple[int, ...]:

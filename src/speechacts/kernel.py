@@ -111,12 +111,19 @@ def factored(
         unheard = NO_MASS * (mass == 0)
         unmeant = (prior == 0) | ~np.array(lexicon.any(UTTERANCES), ndmin=len(batch) + 1).T
         mass += unheard
+        appeal = np.empty(cost.shape[:1] + batch[::-1])  # f(u), scaled to be at most 1
         for _ in range(depth):
-            appeal = np.exp(alpha * (np.log(mass.min(0) / mass) + (cost.min(0) - cost)))  # f(u)
-            total = _product(true, appeal) + unmeant  # Z(w)
+            np.subtract(cost.min(0), cost, out=appeal)
+            appeal += np.log(mass.min(0) / mass)
+            appeal *= alpha
+            total = _product(true, np.exp(appeal, out=appeal))  # Z(w)
+            total += unmeant
             safe &= total.min(0) >= LEAST_TOTAL
-            weight = prior / total
-            mass = _product(true.swapaxes(0, 1), weight) + unheard
+            weight = np.divide(prior, total, out=total)
+            mass = _product(true.swapaxes(0, 1), weight)
+            mass += unheard
+        del appeal
+        np.setbufsize(512)  # until errstate ends: scale long rows where they lie, not in a buffer
         weight = np.broadcast_to(weight, weight.shape[:1] + batch[::-1])[:, None]
         table = np.multiply(true, weight, out=true if true.shape[2:] == batch[::-1] else None)
         table /= mass
@@ -169,7 +176,7 @@ def _product(matrix: Array, vectors: Array) -> Array:
     on a busy machine takes many times as long as the product.
     """
     rows, columns = matrix.shape[:2]
-    if matrix.size > rows * columns or matrix.size < 100:
+    if matrix.size > rows * columns:
         return np.einsum("ij...,j...->i...", matrix, vectors)
     matrix, flat = matrix.reshape(rows, columns), vectors.reshape(columns, -1)
     if matrix.flags.c_contiguous:
