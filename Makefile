@@ -6,7 +6,7 @@ JSPSYCH := book/experiment/node_modules/installed
 CHAPTERS ?= $(wildcard book/*.ipynb)
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book test experiment notebooks lab pdf data bench clean
+.PHONY: book test test-install experiment notebooks lab pdf data bench clean
 
 book: $(ENV) $(JSPSYCH) ## Rerun every chapter and build the site in _build/html
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
@@ -16,6 +16,9 @@ test: $(ENV) $(JSPSYCH) ## Lint, check types, run the tests, and compare each ch
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest --nbval --nbval-current-env
+
+test-install: $(ENV) ## Install a wheel and a git URL afresh, and run chapters alone; needs a network
+	$(BIN)/pytest -m install tests/test_install.py
 
 experiment: $(ENV) $(JSPSYCH) ## Assemble the experiment, ready to upload, in _build/experiment
 	$(BIN)/python book/experiment/assemble.py _build/experiment

@@ -15,8 +15,6 @@ parse:
 latex:
   latex_engine: xelatex
   use_jupyterbook_latex: false
-  latex_documents:
-    targetname: speechacts.tex
 
 sphinx:
   recursive_update: true
@@ -36,6 +34,13 @@ sphinx:
     nb_render_markdown_format: myst
     nb_mime_priority_overrides: [[html, text/markdown, 1]]
     suppress_warnings: [mystnb.unknown_mime_type]
+    latex_documents: [[book/index, speechacts.tex, Things Unsaid, The speechacts contributors, manual]]
+    latex_show_urls: "no"
+    latex_elements:
+      extraclassoptions: openany,oneside
+      sphinxsetup: verbatimwithframe=false
+      fvset: \fvset{fontsize=\footnotesize}
+      figure_align: H
     math_numfig: true
     math_eqref_format: "({number})"
     html_static_path: [book/_static]

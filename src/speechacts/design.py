@@ -10,7 +10,7 @@ from scipy import special, stats
 from . import checks, datasets
 from .games import Game
 from .kernel import Array
-from .likelihood import NAMES, Trials, point
+from .likelihood import Trials, point
 
 # The hypotheses are one model with different free parameters.
 MODELS = {
@@ -30,7 +30,7 @@ def trials(design: str) -> dict[str, tuple[Game, str]]:
 
 def information(shown: Sequence[tuple[Game, str]], free: Sequence[str], **values: float) -> Array:
     """Fisher information from one response to each trial, with salience on the log scale."""
-    return Trials(shown).information(point(**values), [NAMES.index(name) for name in free])
+    return Trials(shown).information(point(**values), free)
 
 
 def simulate(
@@ -45,8 +45,8 @@ def simulate(
 ) -> pd.DataFrame:
     """Simulated choices, one for each participant and trial.
 
-    People differ by normal noise with standard deviation `spread`, on ln(alpha), hardness,
-    ln(salience) and the log-odds of a lapse. The values given are those of the median person.
+    Each person's alpha, hardness, ln(salience) and odds of a lapse are the values given, times
+    log-normal factors with standard deviation `spread`. An effect of zero is zero for everyone.
     """
     n = int(checks.number("participants", participants, 1, MAX_PARTICIPANTS))
     point(alpha=alpha, hardness=hardness, salience=salience, lapse=lapse)  # checks the values
@@ -54,8 +54,8 @@ def simulate(
     noise = checks.number("spread", spread, low=0) * rng.standard_normal((4, n))
     people = point(
         alpha=alpha * np.exp(noise[0]),
-        hardness=hardness + noise[1],
-        salience=salience * np.exp(noise[2]),
+        hardness=hardness * np.exp(noise[1]),
+        salience=salience ** np.exp(noise[2]),
         lapse=special.expit(special.logit(lapse) + noise[3]),
     )
     shown = trials(design)
@@ -71,25 +71,32 @@ def simulate(
     )
 
 
-def contrast(choices: pd.DataFrame) -> pd.Series:
-    """The gap P(r2) - P(r3) in `nonce1` minus that in `typical`, with a 95% interval.
-
-    Negative is H1 and positive is H2. The interval is Student's, on each person's own difference.
-    Two made-up people at -1 and +1 join the variance, so that unanimity is not taken for certainty.
-    """
+def changes(choices: pd.DataFrame) -> pd.Series:
+    """For each participant, the gap P(r2) - P(r3) in `nonce1` minus that in `typical`."""
     if "participant" not in choices:
         raise ValueError("the contrast is within people, so choices needs a participant column")
     weight = choices.get("count", 1.0)
     lean = (choices.choice == "r2").astype(float) - (choices.choice == "r3")
     sums = choices.assign(lean=lean * weight, n=weight).groupby(["participant", "condition"])
     gaps = (sums.lean.sum() / sums.n.sum()).unstack().reindex(columns=["nonce1", "typical"])
-    changes = gaps.nonce1 - gaps.typical
-    if changes.isna().any():
-        raise ValueError(f"{changes.isna().sum()} participants lack `typical` or `nonce1`")
-    if (n := len(changes)) < 2:
+    if lacking := gaps.isna().any(axis=1).sum():
+        raise ValueError(f"{lacking} participants lack `typical` or `nonce1`")
+    return gaps.nonce1 - gaps.typical
+
+
+def interval(values: Array) -> tuple[Array, Array, Array]:
+    """The mean of `changes` along the last axis, and the ends of its 95% Student interval.
+
+    Two made-up people at -1 and +1 join the variance, so that unanimity is not taken for certainty.
+    """
+    if (n := values.shape[-1]) < 2:
         raise ValueError(f"the contrast needs at least two participants, not {n}")
-    margin = stats.t.ppf(0.975, n - 1) * np.std([*changes, -1, 1], ddof=1) / np.sqrt(n)
-    mean = changes.mean()
-    return pd.Series(
-        {"estimate": mean, "low": max(mean - margin, -4), "high": min(mean + margin, 4)}
-    )
+    padded = np.insert(values, [0, 0], [-1, 1], axis=-1)
+    margin = stats.t.ppf(0.975, n - 1) * padded.std(axis=-1, ddof=1) / np.sqrt(n)
+    mean = values.mean(axis=-1)
+    return mean, np.maximum(mean - margin, -2), np.minimum(mean + margin, 2)
+
+
+def contrast(choices: pd.DataFrame) -> pd.Series:
+    """The mean change in the gap with its interval. Negative is H1, and positive is H2."""
+    return pd.Series(interval(changes(choices).to_numpy()), ["estimate", "low", "high"])

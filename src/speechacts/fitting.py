@@ -67,7 +67,9 @@ class Fit:
         self._range[1, 0] = 1e-4 * tally.counts[false].sum() / tally.counts.sum()
         self._starts = np.tile(start, (np.prod([len(_STARTS[i]) for i in free], dtype=int), 1))
         self._starts[:, free] = list(product(*(_STARTS[i] for i in free)))
-        best = self._starts[np.argsort(-self._total(self._starts), kind="stable")[:4]]
+        best = self._starts[
+            np.argsort(-self._total(self._starts), kind="stable")[: max(len(free), 1)]
+        ]
         self.log_likelihood, self._best = max(
             (self._climb(at, free) for at in best), key=lambda found: found[0]
         )
@@ -160,7 +162,7 @@ class Fit:
         while inner != end:
             outer = np.clip(inner + step, *self._range[i])
             if excess(outer) > 0:
-                return optimize.brentq(excess, inner, outer, xtol=1e-6, rtol=1e-5), np.inf
+                return optimize.brentq(excess, inner, outer, xtol=1e-5, rtol=1e-4), np.inf
             inner, step = outer, 2.5 * step
         return _ENDS[i, side], self.log_likelihood - seen[end][0]
 

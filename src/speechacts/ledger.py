@@ -1,10 +1,10 @@
 """Hold what a chapter computes against what a source prints, and pass it on to the ledger."""
 
 import numpy as np
-from myst_nb import glue
 from numpy.typing import ArrayLike
 
 from . import datasets
+from .page import quote
 
 
 def judge(printed: str, computed: ArrayLike) -> str:
@@ -41,4 +41,4 @@ def _record(key: str, verdict: str, found: str) -> None:
     expected = datasets.claims().verdict[key]
     if verdict != expected:
         raise AssertionError(f"{key}: claims.csv says {expected!r}, the code {verdict!r} ({found})")
-    glue(f"claim-{key}", found, display=False)
+    quote(**{f"claim-{key}": found})

@@ -72,8 +72,8 @@ class Trials:
         self.prior, self.salient, self.chance = np.zeros((3, n, referents))
         for i, (game, _) in enumerate(trials):
             u, w = len(game.utterances), len(game.referents)
-            self.lexicon[i, :u, :w] = game.lexicon
-            self.cost[i, :u], self.prior[i, :w], self.chance[i, :w] = game.cost, game.prior, 1 / w
+            self.lexicon[i, :u, :w], self.cost[i, :u] = game._lexicon, game._cost
+            self.prior[i, :w], self.chance[i, :w] = game._prior, 1 / w
             dear = nonce_words(game) if costly is None else costly
             striking = nonce_bearers(game) if salient is None else salient
             self.costly[i, :u] = [word in dear for word in game.utterances]
@@ -91,9 +91,10 @@ class Trials:
         belief = belief[..., np.arange(len(self.heard)), self.heard, :]
         return np.logaddexp(kernel.log(1 - lapse) + belief, kernel.log(lapse * self.chance))
 
-    def information(self, at: Array, free: list[int]) -> Array:
+    def information(self, at: Array, free: Sequence[str]) -> Array:
         """The Fisher information in one response to each trial, shaped (trial, free, free)."""
-        p, slope = slopes(lambda points: np.exp(self.log_p(points)), at, free)
+        columns = [NAMES.index(name) for name in free]
+        p, slope = slopes(lambda points: np.exp(self.log_p(points)), at, columns)
         return np.einsum("itw,jtw,tw->tij", slope, slope, 1 / np.where(p > 0, p, np.inf))
 
 

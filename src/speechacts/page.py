@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
-from IPython.display import display
+from IPython.display import Pretty, display
 from myst_nb import glue
 
 from .games import Game
@@ -16,21 +16,23 @@ from .games import Game
 def quote(form: str = "", /, **values: Any) -> None:
     """Make each value available to the prose as {glue:text}`name`, formatted with `form`."""
     for name, value in values.items():
-        glue(name, re.sub(r"(?<![\w])-(?=\d)", "−", format(value, form)), display=False)
+        glue(name, Pretty(_minus(format(value, form))), display=False)
 
 
 def table(data: pd.DataFrame | pd.Series, caption: str, digits: int = 3, name: str = "") -> None:
     """Show a rounded table with a caption. Cells and caption are plain text; `name` is a label."""
 
     def text(value: Any) -> str:
-        return f"{value:z.{digits}f}".replace("-", "−") if isinstance(value, float) else str(value)
+        if not isinstance(value, float):
+            return str(value)
+        return _minus(f"{value:z.{digits}f}").replace("inf", "∞").replace("nan", "NaN")
 
     frame = pd.DataFrame(data)
     cells = frame.astype(object).map(text)
     if not isinstance(frame.index, pd.RangeIndex) or frame.index.name:
         cells = cells.reset_index(names=[label or " " for label in frame.index.names]).map(str)
     cells.columns = [str(column) for column in cells.columns]
-    numeric = [cells[column].str.fullmatch(r"[−\d.,%]*").all() for column in cells]
+    numeric = [cells[column].str.fullmatch(r"[−\d.,%∞]*|NaN").all() for column in cells]
     body = cells.map(_literal).to_markdown(
         index=False,
         headers=[_literal(column) for column in cells],
@@ -56,6 +58,10 @@ def source(*functions: Callable[..., Any]) -> None:
     """Show the package's own code for some functions."""
     code = "\n\n".join(inspect.getsource(function) for function in functions)
     display({"text/markdown": f"```python\n{code}```"}, raw=True)
+
+
+def _minus(text: str) -> str:
+    return re.sub(r"(?<!\w)-(?=\d|inf)", "−", text)
 
 
 def _literal(text: str) -> str:

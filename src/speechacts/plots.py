@@ -2,7 +2,9 @@
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib.colors import to_hex
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's palette, which readers with colour-blindness can tell apart.
@@ -15,6 +17,7 @@ ISA = "#CC79A7"  # ISA and its G
 OTHER = "#56B4E9"  # a rival that has no colour of its own
 PEOPLE = "#000000"  # observations, and checks by a second route
 DENSITY = "Blues"  # the colour map for a joint distribution
+H1_TO_H2 = LinearSegmentedColormap.from_list("H1 to H2", [HARDNESS, "white", SALIENCE])
 
 
 def shades(n: int) -> list[str]:
@@ -38,3 +41,16 @@ def use_style() -> None:
             "lines.linewidth": 2,
         }
     )
+
+
+def density(mass: pd.Series) -> pd.Series:
+    """Mass on an even grid, rescaled for drawing as a density."""
+    return mass / (mass.index[1] - mass.index[0])
+
+
+def joint(ax: Axes, mass: pd.DataFrame, title: str) -> None:
+    """Draw a joint of threshold and height, darker where it is more probable."""
+    ax.pcolormesh(mass.index, mass.columns, mass.T, cmap=DENSITY)
+    ax.axline((mass.index[0], mass.index[0]), slope=1, color=LITERAL, lw=1)
+    ax.set(title=title, xlabel="threshold θ (feet)", ylabel="height h (feet)", aspect="equal")
+    ax.label_outer()

@@ -13,7 +13,7 @@ import numpy as np
 from .kernel import Array
 
 WIDTH, HEIGHT = 160, 220
-INK, CLOTH, TRIM = "#263445", "#D9562B", "#FFE3B3"
+INK, CLOTH, TRIM = "#263445", "#8B3FA0", "#FFE3B3"
 PEN = f'stroke="{INK}" stroke-width="2" stroke-linejoin="round" stroke-linecap="round"'
 
 
@@ -38,7 +38,7 @@ BODIES = {
     '<circle cx="80" cy="151" r="51" fill="#fff"/><circle cx="80" cy="76" r="31" fill="#fff"/>'
     '<path d="m79 76 19 6-19 2q-3-4 0-8Z" fill="#F4B942" stroke-width="1.4"/>'
     '<path d="M67 88q12 11 25 1" fill="none" stroke-width="3" stroke-dasharray=".1 6.6"/>' + _EYES,
-    "robot": _ground("#D9D3F0", "#B9B0DD")
+    "robot": _ground("#F8E3C5", "#E8C394")
     + '<g fill="#9AA9B8"><rect x="54" y="186" width="19" height="16" rx="4"/>'
     '<rect x="87" y="186" width="19" height="16" rx="4"/>'
     '<rect x="17" y="118" width="15" height="50" rx="7"/>'
@@ -74,7 +74,7 @@ CLOTHES = {
 }
 
 
-# Five kinds of edge (bay, steps, bulge, slots, hook), each as eight corners within a fifth of a
+# Five kinds of edge (bay, steps, bulge, slots, knob), each as eight corners within a fifth of a
 # circle: angles in the first row and radii in the second.
 _EDGES = 0.01 * np.array(
     [
@@ -82,7 +82,7 @@ _EDGES = 0.01 * np.array(
         [(-45, -45, -15, -15, 10, 10, 42, 45), (55, 72, 72, 88, 88, 100, 100, 60)],
         [(-50, -36, -22, -8, 6, 20, 34, 48), (78, 90, 97, 100, 100, 97, 90, 78)],
         [(-50, -30, -30, -5, -5, 15, 20, 45), (90, 92, 50, 50, 80, 80, 55, 55)],
-        [(-45, -30, -5, 25, 60, 25, 10, 35), (70, 90, 100, 102, 98, 84, 66, 50)],
+        [(-45, -12, -10, -30, 0, 34, 16, 22), (60, 55, 74, 86, 104, 92, 74, 55)],
     ]
 )
 
@@ -90,7 +90,7 @@ _EDGES = 0.01 * np.array(
 def outline(seed: int, strangeness: float = 1.0) -> Array:
     """Points on a closed curve within the unit circle: a star at 0, a seeded nonce shape at 1.
 
-    The nonce joins five different edges in a random order, and is twisted and squashed. It has no
+    The nonce joins five different edges in a random order, and is squashed a little. It has no
     symmetry, no repeated part, and no limbs that would make it an animal.
     """
     rng = np.random.default_rng(seed)
@@ -102,8 +102,7 @@ def outline(seed: int, strangeness: float = 1.0) -> Array:
     ]
     turns = np.exp(2j * np.pi * np.arange(5) / 5)[:, None]
     star, nonce = (turns * ray).ravel(), (turns * sides).ravel()
-    nonce *= np.exp(0.6j * rng.uniform(-1, 1) * (abs(nonce) - 0.6))  # twist
-    nonce += 0.08 * np.exp(2j * np.pi * rng.random()) * nonce.conj()  # squash
+    nonce += 0.05 * np.exp(2j * np.pi * rng.random()) * nonce.conj()  # squash
     curve = -1j * ((1 - strangeness) * star + strangeness * nonce / abs(nonce).max())
     return np.column_stack([curve.real, curve.imag])
 
@@ -121,7 +120,7 @@ def feature(name: str, seed: int = 0, strangeness: float = 1.0) -> str:
         return f'<polygon points="{corners}" {paint}/>'
 
     # The inlay makes it a made thing, like the hat with its band, and not a stain.
-    inlay = polygon(13 * strangeness * outline(seed + 1), f'fill="{TRIM}" stroke="none"')
+    inlay = polygon(15 * strangeness * outline(seed + 1)[4::8], f'fill="{TRIM}" stroke="none"')
     return polygon(39 * outline(seed, strangeness), f'fill="{CLOTH}" stroke-width="1.6"') + inlay
 
 

@@ -93,7 +93,7 @@ def _checked_counts(games: Mapping[Any, Game], choices: pd.DataFrame) -> Array:
                     f"{_describe(choices, i)}: the game has no {known.name} {label!r}, "
                     f"only {known.tolist()}"
                 )
-        if not game.lexicon.loc[utterance].to_numpy() @ game.prior.to_numpy():
+        if not game._lexicon[game.utterances.get_loc(utterance)] @ game._prior:
             raise ValueError(f"{_describe(choices, i)}: all that it fits have a prior of zero")
     if "count" not in choices:
         return np.ones(len(choices))

@@ -1,0 +1,63 @@
+"""An edit to the module or the data must reach the site, and must fail nbval."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+
+ROOT = Path(__file__).parents[1]
+CODE = """from speechacts import datasets, listener
+print(f"answer={listener(datasets.games()['typical']).r2['hat']:.2f}")"""
+
+
+@pytest.fixture
+def copy(tmp_path):
+    """The build's settings and the module, in a folder where they can be edited."""
+    shutil.copytree(ROOT / "src" / "speechacts", tmp_path / "src" / "speechacts")
+    shutil.copytree(ROOT / "data", tmp_path / "src" / "speechacts" / "data")
+    shutil.copytree(ROOT / "book", tmp_path / "book", ignore=shutil.ignore_patterns("node_modules"))
+    shutil.copy(ROOT / "_config.yml", tmp_path)
+    return tmp_path
+
+
+def run(copy, program, *arguments):
+    env = os.environ | {"PYTHONPATH": str(copy / "src"), "SPEECHACTS_PREVIEW": ""}
+    command = [Path(sys.executable).with_name(program), *arguments]
+    return subprocess.run(command, cwd=copy, env=env, capture_output=True, text=True)
+
+
+def edit(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+
+
+def test_a_plain_rebuild_shows_the_new_numbers(copy):
+    cells = [nbformat.v4.new_markdown_cell("# Page"), nbformat.v4.new_code_cell(CODE)]
+    kernel = {"kernelspec": {"name": "personal", "display_name": "Mine", "language": "python"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), copy / "book/page.ipynb")
+    (copy / "_toc.yml").write_text("root: book/page\n")
+
+    def page():
+        built = run(copy, "jupyter-book", "build", ".")
+        assert built.returncode == 0, built.stderr
+        return (copy / "_build/html/book/page.html").read_text()
+
+    assert "answer=0.75" in page()
+    edit(copy / "src/speechacts/games.py", "alpha: float = 1.0", "alpha: float = 3.0")
+    assert "answer=0.90" in page()
+    edit(
+        copy / "src/speechacts/data/conditions.csv",
+        "typical,hat,,hat,hat scarf",
+        "typical,hat,,hat,hat",
+    )
+    assert "answer=0.50" in page()
+
+
+def test_a_changed_model_fails_nbval(copy):
+    edit(copy / "src/speechacts/games.py", "alpha: float = 1.0", "alpha: float = 1.01")
+    tested = run(copy, "pytest", "--nbval", "--nbval-current-env", "-x", "book/02_conditions.ipynb")
+    assert tested.returncode == 1 and "Cell outputs differ" in tested.stdout
