@@ -24,7 +24,7 @@ class Ledger(SphinxDirective):
             lines += [
                 f"* - [{claim['item']}](#{claim.section})",
                 f"  - {claim.printed}",
-                f"  - {{glue:text}}`{claim.chapter}.ipynb::claim-{key}`",
+                f"  - {{glue:text}}`{claim.chapter}.ipynb::claim-{key}:s`",
                 f"  - **{claim.verdict.capitalize()}.** {claim.note}",
             ]
         return self.parse_text_to_nodes("\n".join([*lines, "```"]))
