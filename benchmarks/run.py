@@ -34,7 +34,7 @@ ROUNDS, SLOW_ROUNDS, WEBPPL_ROUNDS = 21, 5, 3
 WEBPPL_LIMIT = 20  # seconds
 TOLERANCE = 1e-9
 ALPHA = 2.5
-SIDES = [1000, 3163, 10_000]  # each has ten times the cells of the last
+SIDES = [1000, 3163, 10_000]  # each has about ten times the cells of the last
 ALPHAS, DEPTHS, GAMES = [0.5, 1, 1.5, 2, 3, 5, 10, 20, 50], [1, 2, 3, 5, 7, 10, 15, 20], 100
 
 # Blue, green, square and circle, of a blue square, a blue circle and a green square.
@@ -273,6 +273,7 @@ def machine():
     }
     for name, value in facts.items():
         yield row("machine", "", name, value)
+    yield row("all", "WebPPL", "limit", WEBPPL_LIMIT)
 
 
 def main():

@@ -32,10 +32,11 @@ class Game:
         self.utterances = checks.unique("the utterances", table.index).rename("utterance")
         self.referents = checks.unique("the referents", table.columns).rename("referent")
         values = table.to_numpy()
-        if values.dtype != bool:
-            values = checks.numbers("lexicon", values, 0, 1, [self.utterances, self.referents])
-        # Kept as bools if it is Boolean, so that the kernel need not look again.
-        self._lexicon = values.astype(bool, order="C") if kernel.is_boolean(values) else values
+        if values.dtype.kind in "biuf" and kernel.is_boolean(values):
+            self._lexicon = values.astype(bool, order="C")  # so that the kernel need not look again
+        else:
+            labels = [self.utterances, self.referents]
+            self._lexicon = checks.numbers("lexicon", values, 0, 1, labels)
         if idle := self.utterances[~self._lexicon.any(axis=1)].tolist():
             raise ValueError(f"utterance {idle[0]!r} is true of no referent")
 
