@@ -30,10 +30,16 @@ def top(scores: Array, axis: int) -> Array:
     return np.where(highest > -np.inf, highest, 0)
 
 
+def log_total(scores: Array, axis: int, out: Array | None = None) -> Array:
+    """ln(sum(exp(scores))) for scores whose top is 0, and 0 where nothing is possible."""
+    terms = np.maximum(scores, -700, out=out)  # exp is slow below this, and the sum is the same
+    return np.log(np.maximum(np.exp(terms, out=terms).sum(axis, keepdims=True), 1))
+
+
 def normalise(scores: Array, axis: int, out: Array | None = None) -> Array:
     """Log-probabilities along an axis. Where nothing is possible, everything stays at -inf."""
     scores = np.subtract(scores, top(scores, axis), out=out)
-    scores -= np.log(np.maximum(np.exp(scores).sum(axis, keepdims=True), 1))
+    scores -= log_total(scores, axis)
     return scores
 
 
@@ -79,11 +85,11 @@ def defined(lexicon: Lexicon, prior: Array, cost: Array, alpha: Array, depth: in
             utility += belief
             best = top(utility, UTTERANCES)
             refund = -top(np.subtract(utility, best, out=utility), WORLDS)
-            total = np.exp(sharpen(utility, alpha, UTTERANCES), out=utility).sum(UTTERANCES)
+            log_z = log_total(sharpen(utility, alpha, UTTERANCES), UTTERANCES, out=utility)
             belief += np.subtract(floor, costs - refund, out=utility)
             belief -= best
         del utility
-        listen(sharpen(belief, alpha, WORLDS), log_prior - log(np.maximum(total, 1)), out=belief)
+        listen(sharpen(belief, alpha, WORLDS), log_prior - log_z[..., 0, :], out=belief)
     return belief
 
 
