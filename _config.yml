@@ -24,6 +24,7 @@ sphinx:
     ledger_table: book/_ext
     offline: book/_ext
     playable: book/_ext
+    in_print: book/_ext
   config:
     bibtex_reference_style: author_year
     nb_execution_raise_on_error: true
@@ -32,7 +33,7 @@ sphinx:
     nb_code_prompt_hide: Hide the code
     # Tables and sliders carry two forms: MyST Markdown for the book, another for JupyterLab.
     nb_render_markdown_format: myst
-    nb_mime_priority_overrides: [[html, text/markdown, 1]]
+    nb_mime_priority_overrides: [[html, text/markdown, 1], [latex, image/svg+xml, 15]]
     suppress_warnings: [mystnb.unknown_mime_type]
     latex_documents: [[book/index, speechacts.tex, Things Unsaid, The speechacts contributors, manual]]
     latex_show_urls: "no"
@@ -41,6 +42,8 @@ sphinx:
       sphinxsetup: verbatimwithframe=false
       fvset: \fvset{fontsize=\footnotesize}
       figure_align: H
+      # A citation in a caption is a link, which must survive the list of figures.
+      preamble: \usepackage{etoolbox}\AtBeginDocument{\robustify\hyperlink}
     math_numfig: true
     math_eqref_format: "({number})"
     html_static_path: [book/_static]

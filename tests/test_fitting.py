@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 import speechacts as sa
 from speechacts import datasets, design
@@ -117,9 +117,45 @@ def test_compare_ranks_by_aic_and_refuses_other_data():
     ranking = sa.compare(fits)
     saturated = sum(n * math.log(n / 100) for n in (80, 20, 55, 45))
     assert ranking.index.tolist() == ["H1", "H0"]
+    assert sa.compare(fits | {"H0": sa.fit(GAMES, choices[::-1])}).equals(ranking)
     assert ranking.aic["H1"] == pytest.approx(4 - 2 * saturated)
     with pytest.raises(ValueError, match="other choices"):
         sa.compare(fits | {"less": sa.fit(GAMES, choices[:3])})
+
+
+def test_a_second_peak_is_inside_the_interval():
+    choices = counted(typical=(0, 11, 4), nonce1=(0, 15, 0), nonce2=(1, 11, 3))
+    without, free = (
+        sa.fit(GAMES, choices, ["alpha", "hardness", *more], fixed={"lapse": 0.05})
+        for more in ([], ["salience"])
+    )
+    assert 0 < free.log_likelihood - without.log_likelihood < 1.92
+    assert free.intervals.low["salience"] < 1 < free.intervals.high["salience"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_point_of_a_random_search_beats_the_fit_or_escapes_its_intervals(seed):
+    """The search uses the closed forms of the three conditions, and none of the package."""
+    rng = np.random.default_rng(seed)
+
+    def chances(alpha, hardness, ln_s):
+        nonce1 = ln_s + np.logaddexp(0, alpha * (np.logaddexp(0, ln_s) - hardness))
+        nonce2 = nonce1 - np.logaddexp(0, alpha * np.logaddexp(0, -ln_s))
+        r2 = special.expit(np.stack([np.logaddexp(0, alpha * np.log(2)), nonce1, nonce2], axis=-1))
+        return 0.95 * np.stack([0 * r2, r2, 1 - r2], axis=-1) + 0.05 / 3
+
+    truth = chances(rng.uniform(0.3, 3), rng.uniform(-1, 3), rng.uniform(-1, 1))
+    counts = rng.multinomial([10, 40, 150][seed % 3], truth)
+    choices = counted(typical=counts[0], nonce1=counts[1], nonce2=counts[2])
+    found = sa.fit(GAMES, choices, ["alpha", "hardness", "salience"], fixed={"lapse": 0.05})
+
+    tried = np.sinh(rng.uniform([0, -3, -3], [3.5, 3, 3], (200_000, 3)))
+    heights = (np.log(chances(*tried.T)) * counts).sum(axis=(1, 2))
+    assert heights.max() < found.log_likelihood + 0.01
+    inside = tried[heights > found.log_likelihood - 1.9]
+    inside[:, 2] = np.exp(inside[:, 2])
+    assert (found.intervals.low.to_numpy() <= inside).all()
+    assert (inside <= found.intervals.high.to_numpy()).all()
 
 
 GOOD = counted(typical=(0, 8, 2))
@@ -141,10 +177,12 @@ GOOD = counted(typical=(0, 8, 2))
         (GOOD, {"fixed": {"alpha": 2}}, "both free and fixed"),
         (GOOD, {"fixed": {"lapse": 2}}, "lapse must be"),
         (GOOD, {"free": ["cost"]}, "which words"),
+        (GOOD, {"fixed": {"salience": 2}}, "which referents"),
+        (GOOD.rename(columns={"count": "Count"}), {}, "rename the column 'Count'"),
         (GOOD, {"costly": ["cap"]}, "'cap' in costly"),
         (GOOD, {"depth": -1}, "depth"),
     ],
 )
 def test_bad_input_names_the_row_or_argument(choices, options, cause):
     with pytest.raises(ValueError, match=cause):
-        sa.fit(GAMES, choices, **options)
+        sa.fit({name: GAMES["typical"] for name in GAMES}, choices, **options)

@@ -81,6 +81,11 @@ def test_a_reluctant_speaker_does_not_underflow(alpha, cost):
     )
 
 
+def test_a_degree_of_almost_no_prior_mass_can_carry_the_posterior():
+    posterior = sa.isa(pd.Series([1, 1e-320], [1, 2]), CUTS, stats.uniform())
+    assert_matches(posterior, [[0.5, 0], [0, 0.5], [0, 0]])
+
+
 def test_a_million_points_give_marginals_but_no_joint():
     uniform = sa.grid(stats.uniform(), 0, 1, 1_000_000)
     posterior = sa.vanilla(uniform, uniform)

@@ -23,7 +23,7 @@ class Ledger(SphinxDirective):
         for key, claim in claims.iterrows():
             lines += [
                 f"* - [{claim['item']}](#{claim.section})",
-                f"  - {claim.printed}",
+                "  - " + claim.printed.replace("; ", ";\n    "),
                 f"  - {{glue:text}}`{claim.chapter}.ipynb::claim-{key}:s`",
                 f"  - **{claim.verdict.capitalize()}.** {claim.note}",
             ]

@@ -7,18 +7,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, stats
+from numpy.typing import NDArray
+from scipy import stats
 
 from . import checks
-from .games import Game
+from .games import Game, nonce_words
 from .kernel import Array
-from .likelihood import NAMES, Trials, check_labels, point, slopes
+from .likelihood import ENDS, LAPSE, NAMES, Trials, check_labels, point
+from .surface import Surface
 from .tally import Tally
 
-# For each parameter: the range searched, the values that its ends stand for, and starting points.
-_SEARCHED = np.array([(0, 100), (0, 1), (-30, 30), (-30, 30), (-15, 15)], dtype=float)
-_ENDS = np.array([(0, np.inf), (0, 1), *[(-np.inf, np.inf)] * 3])
-_STARTS = [(0.3, 1, 3, 10), (0.02, 0.3), (-3, 0, 1, 4), (-3, 0, 1, 4), (-2, -0.5, 0.5, 2)]
+# For each parameter: the range searched, whose edges stand for its ENDS, and starting points.
+_SEARCHED = np.array([(0, 100), (0, 1), (-1000, 1000), (-1000, 1000), (-15, 15)], dtype=float)
+_STARTS = [(0.1, 1, 3, 10), (0.02, 0.3), *[(-6, -2, 0, 1, 4)] * 2, (-5, -1.5, 0, 0.7, 2)]
+# The search runs on arcsinh(parameter / unit), which is logarithmic far from zero.
+_UNITS = np.array([0.01, 0.05, 1, 1, 1])
 _FLAT = 1e-5  # a smaller difference in log-likelihood is no difference
 
 
@@ -48,31 +51,42 @@ def fit(
     check_labels("costly", costly, games, "utterances")
     check_labels("salient", salient, games, "referents")
     trials = Trials([(games[c], u) for c, u in tally.trials], costly, salient, depth, prior_in)
-    if "cost" in [*free, *fixed] and not trials.costly.any():
-        raise ValueError("say which words have the cost, as in costly=['blue', 'green']")
+    no_nonce = not any(map(nonce_words, games.values()))
+    if {"cost", "hardness"} & {*free, *fixed} and costly is None and no_nonce:
+        raise ValueError(
+            "no word starts with 'nonce'; say which words have the cost in costly=[...]"
+        )
+    if "salience" in {*free, *fixed} and salient is None and no_nonce:
+        raise ValueError("no word starts with 'nonce'; say which referents are salient=[...]")
     return Fit(trials, tally, point(**fixed), [NAMES.index(name) for name in free])
 
 
 class Fit:
     """What `fit` found. Estimates and intervals are worked out when first asked for."""
 
-    def __init__(self, trials: Trials, tally: Tally, start: Array, free: list[int]) -> None:
-        self._trials, self._tally, self._free, self._range = trials, tally, free, _SEARCHED.copy()
+    def __init__(self, trials: Trials, tally: Tally, fixed: Array, free: list[int]) -> None:
+        self._trials, self._tally, self._fixed, self._free = trials, tally, fixed, free
         false = trials.log_p(point())[tally.trial, tally.choice] == -np.inf
-        if false.any() and 1 not in free and start[1] == 0:
+        if false.any() and LAPSE not in free and fixed[LAPSE] == 0:
             raise ValueError(
                 f"{tally.describe(np.flatnonzero(false))} is impossible: the utterance is false of "
                 "that referent, or its prior is zero. Add 'lapse' to free."
             )
-        self._range[1, 0] = 1e-4 * tally.counts[false].sum() / tally.counts.sum()
-        self._starts = np.tile(start, (np.prod([len(_STARTS[i]) for i in free], dtype=int), 1))
-        self._starts[:, free] = list(product(*(_STARTS[i] for i in free)))
-        best = self._starts[
-            np.argsort(-self._total(self._starts), kind="stable")[: max(len(free), 1)]
-        ]
-        self.log_likelihood, self._best = max(
-            (self._climb(at, free) for at in best), key=lambda found: found[0]
-        )
+        searched = _SEARCHED.copy()
+        searched[LAPSE, 0] = 1e-4 * tally.counts[false].sum() / tally.counts.sum()
+        self._surface = Surface(self._each, tally.counts, *self._scaled(searched[free].T))
+
+        # Climb from the best point of a grid with each starting value of each parameter.
+        grid = self._scaled(np.array(list(product(*(_STARTS[i] for i in free)))))
+        heights = self._each(grid) @ tally.counts
+        if free:
+            order = np.argsort(-heights, kind="stable")
+            firsts = [np.unique(column, return_index=True)[1] for column in grid[order].T]
+            starts = grid[order[np.unique(np.concatenate(firsts))]]
+            heights, grid = self._surface.climb(starts, np.zeros_like(starts, bool), heights.max())
+        distinct = np.unique(-heights.round(2), return_index=True)[1]
+        self._peaks = grid[[heights.argmax(), *distinct[1:3]]]
+        self.log_likelihood = float(heights.max())
 
     @property
     def estimates(self) -> pd.Series:
@@ -82,133 +96,93 @@ class Fit:
     @cached_property
     def intervals(self) -> pd.DataFrame:
         """A row per free parameter: estimate, 95% profile interval (low, high) and status."""
-        rows = pd.DataFrame(
-            [self._interval(i) for i in self._free],
-            pd.Index([NAMES[i] for i in self._free], name="parameter"),
-            ["estimate", "low", "high", "status"],
-        )
-        if "salience" in rows.index:
-            rows.loc["salience", :"high"] = np.exp(rows.loc["salience", :"high"].to_numpy(float))
-        return rows
+        names = pd.Index([NAMES[i] for i in self._free], name="parameter")
+        if not self._free:
+            return pd.DataFrame(index=names, columns=["estimate", "low", "high", "status"])
+        effects = np.nan_to_num(self._design_effects, nan=self._tally.per_person)
+        quantile = stats.t.ppf(0.975, self._tally.degrees_of_freedom)
+        floor = self.log_likelihood - effects * quantile**2 / 2
+        limits, at_ends = self._surface.limits(self._peaks, floor)
+
+        is_open = (at_ends >= floor[:, None]) | self._confounded()[:, None]
+        is_best = at_ends > self.log_likelihood - _FLAT
+        ends = ENDS[self._free].T
+        low, high = np.where(is_open.T, ends, self._point(limits.T)[:, self._free])
+        cases = [is_open.all(axis=1), *is_best.T, is_open.any(axis=1)]
+        best = self._point(self._peaks[0])[self._free]
+        estimate = np.select(cases, [np.nan, *ends, best], best)
+        rows = pd.DataFrame({"estimate": estimate, "low": low, "high": high}, names)
+        if "salience" in names:
+            rows.loc["salience"] = np.exp(rows.loc["salience"])
+        statuses = ["not identified", "at bound", "at bound", "one-sided"]
+        return rows.assign(status=np.select(cases, statuses, "ok"))
 
     @property
     def predictions(self) -> pd.DataFrame:
         """A row per condition, utterance and referent: count, n, observed and predicted."""
-        return self._tally.beside(np.exp(self._trials.log_p(self._best)))
+        return self._tally.beside(np.exp(self._trials.log_p(self._point(self._peaks[0]))))
 
     @property
     def aic(self) -> float:
         """Akaike's criterion. A parameter counts for more where a person's answers are alike."""
-        return 2 * sum(self._design_effects.get(i, 1) for i in self._free) - 2 * self.log_likelihood
+        return 2 * float(np.nan_to_num(self._design_effects, nan=1).sum() - self.log_likelihood)
 
     def __repr__(self) -> str:
         return f"{self.intervals.round(3)}\nlog-likelihood {self.log_likelihood:.2f}"
 
-    def _each(self, at: Array) -> Array:
+    def _scaled(self, values: Array) -> Array:
+        return np.arcsinh(values / _UNITS[self._free])
+
+    def _point(self, x: Array) -> Array:
+        at = np.tile(self._fixed, (*x.shape[:-1], 1))
+        at[..., self._free] = (np.sinh(x) * _UNITS[self._free]).clip(*_SEARCHED[self._free].T)
+        return at
+
+    def _each(self, x: Array) -> Array:
         """ln p of each kind of response."""
-        return self._trials.log_p(at)[..., self._tally.trial, self._tally.choice]
+        return self._trials.log_p(self._point(x))[..., self._tally.trial, self._tally.choice]
 
-    def _total(self, at: Array) -> Array:
-        return self._each(at) @ self._tally.counts
-
-    def _climb(self, start: Array, free: list[int]) -> tuple[float, Array]:
-        """The highest log-likelihood uphill of `start`, and where it is."""
-        at, n = start.copy(), self._tally.counts.sum()
-
-        def downhill(values: Array) -> tuple[float, Array]:
-            at[free] = values.clip(*self._range[free].T)
-            height, slope = slopes(self._total, at, free)
-            return float(-height / n), -slope / n
-
-        if free:
-            options = {"ftol": 1e-8 / n, "maxiter": 300}
-            bounds = self._range[free]
-            found = optimize.minimize(
-                downhill, at[free], jac=True, method="SLSQP", bounds=bounds, options=options
-            )
-            at[free] = found.x.clip(*bounds.T)
-        heights = self._total(np.array([at, start]))
-        return float(heights.max()), at if heights[0] >= heights[1] else start
-
-    def _interval(self, i: int) -> tuple[float, float, float, str]:
-        if i in self._confounded:
-            return np.nan, _ENDS[i, 0], _ENDS[i, 1], "not identified"
-        effect = self._design_effects.get(i, self._tally.per_person)
-        reach = np.sqrt(effect) * stats.t.ppf(0.975, self._tally.degrees_of_freedom)
-        (low, low_drop), (high, high_drop) = (self._limit(i, side, reach) for side in (0, 1))
-        if low_drop < np.inf and high_drop < np.inf:
-            return np.nan, low, high, "not identified"
-        if min(low_drop, high_drop) < _FLAT:
-            return low if low_drop < _FLAT else high, low, high, "at bound"
-        return self._best[i], low, high, "ok" if low_drop == high_drop else "one-sided"
-
-    def _limit(self, i: int, side: int, reach: float) -> tuple[float, float]:
-        """Follow the profile outwards until the root of twice its drop is `reach`.
-
-        Returns the limit, and the drop at the end of the range if it gets that far (else inf).
-        """
-        others = [j for j in self._free if j != i]
-        centre, end = self._best[i], self._range[i, side]
-        seen = {centre: (self.log_likelihood, self._best)}
-
-        def excess(value: float) -> float:
-            if value not in seen:
-                starts = np.vstack([[at for _, at in seen.values()], self._starts])
-                starts[:, i] = value
-                seen[value] = self._climb(starts[np.argmax(self._total(starts))], others)
-            return np.sqrt(2 * max(self.log_likelihood - seen[value][0], 0)) - reach
-
-        inner, step = centre, (0.05 if i == 1 else 0.4) * (1 if side else -1)
-        while inner != end:
-            outer = np.clip(inner + step, *self._range[i])
-            if excess(outer) > 0:
-                return optimize.brentq(excess, inner, outer, xtol=1e-5, rtol=1e-4), np.inf
-            inner, step = outer, 2.5 * step
-        return _ENDS[i, side], self.log_likelihood - seen[end][0]
+    def _confounded(self) -> NDArray[np.bool_]:
+        """Which parameters no amount of data on these trials could pin down."""
+        anywhere = self._point(self._scaled(np.array([1.3, 0.1, 0.3, 0.4, 0.2])[self._free]))
+        rows = self._trials.slopes(anywhere, self._free).reshape(len(self._free), -1)
+        seen = np.diag(rows @ np.linalg.pinv(rows, rcond=1e-7))
+        return (seen < 1 - 1e-6) | (abs(rows).max(axis=1) < 1e-9)
 
     @cached_property
-    def _confounded(self) -> list[int]:
-        """The parameters that no amount of data on these trials could pin down."""
-        anywhere = self._best.copy()
-        anywhere[self._free] = np.array([1.3, 0.1, 0.3, 0.4, 0.2])[self._free]
-        _, slope = slopes(lambda at: np.exp(self._trials.log_p(at)), anywhere, self._free)
-        rows = slope.reshape(len(self._free), -1)
-        blind = np.eye(len(rows)) - rows @ np.linalg.pinv(rows, rcond=1e-7)
-        idle = (np.diag(blind) > 1e-6) | (abs(rows).max(axis=1) < 1e-9)
-        return [i for i, is_idle in zip(self._free, idle, strict=True) if is_idle]
-
-    @cached_property
-    def _design_effects(self) -> dict[int, float]:
-        """How much repeated answers inflate the variance of each parameter that is off its bounds.
+    def _design_effects(self) -> Array:
+        """How much repeated answers inflate each parameter's variance; NaN if it is on a bound.
 
         This is the sandwich variance by person over the variance by answer, and at least 1.
         """
-        if self._tally.per_person == 1:
-            return {}
-        inside = [i for i in self._free if abs(self._best[i] - self._range[i]).min() > 1e-6]
-        scores = slopes(self._each, self._best, inside)[1]
+        effects, top = np.full(len(self._free), np.nan), self._peaks[:1]
+        if self._tally.per_person == 1 or not self._free:
+            return effects
         counts, people = self._tally.counts, self._tally.by_person
-        scores = scores - (scores @ counts / counts.sum())[:, None]
+        scores = self._surface.scores(top, self._each(top))[0]
+        scores -= (scores @ counts / counts.sum())[:, None]
         spread = np.sqrt(scores**2 @ counts)
-        moves = spread > 1e-4
-        scores = scores[moves] / spread[moves, None]
+        inside = (spread > 1e-3) & (self._surface.low < top[0]) & (top[0] < self._surface.high)
+        scores = scores[inside] / spread[inside, None]
         naive = np.linalg.pinv(scores * counts @ scores.T, rcond=1e-9)
         n = people.shape[0]
         sandwich = ((people @ (naive @ scores).T) ** 2).sum(axis=0) * n / (n - 1)
-        effects = np.maximum(sandwich / np.diag(naive), 1)
-        return dict(zip(np.array(inside)[moves].tolist(), effects.tolist(), strict=True))
+        effects[inside] = np.maximum(sandwich / np.diag(naive), 1)
+        return effects
 
 
 def compare(fits: Mapping[str, Fit]) -> pd.DataFrame:
     """Fits to the same choices, best first, with the standard error of each difference in AIC."""
-    if not fits:
-        raise ValueError("there are no fits to compare")
+    if not isinstance(fits, Mapping) or not fits:
+        raise ValueError("fits must be {name: fit}, with at least one fit")
     best = min(fits.values(), key=lambda one: one.aic)
     rows = {}
     for name, one in fits.items():
         if not one._tally.same_as(best._tally):
             raise ValueError(f"{name!r} was fitted to other choices than the best model was")
-        error = 2 * best._tally.standard_error(best._each(best._best) - one._each(one._best))
+        error = 2 * best._tally.standard_error(
+            best._each(best._peaks[0]) - one._each(one._peaks[0])
+        )
         rows[name] = len(one._free), one.log_likelihood, one.aic, one.aic - best.aic, error
     columns = ["parameters", "log_likelihood", "aic", "delta_aic", "se"]
     table = pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("model")

@@ -149,7 +149,8 @@ def nonce_words(game: Game) -> list[Hashable]:
 
 def nonce_bearers(game: Game) -> list[Hashable]:
     """The referents that have a nonce feature."""
-    return game.referents[game.lexicon.loc[nonce_words(game)].any()].tolist()
+    rows = [game.utterances.get_loc(word) for word in nonce_words(game)]
+    return game.referents[game._lexicon[rows].any(axis=0)].tolist()
 
 
 def _harder(game: Game, hardness: Any) -> Array:

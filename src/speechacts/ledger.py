@@ -26,7 +26,7 @@ def judge(printed: str, computed: ArrayLike) -> str:
 def check_numbers(key: str, *blocks: ArrayLike) -> None:
     """Assert the verdict that claims.csv gives on printed numbers. A block is a row or a table."""
     rows = [row for block in blocks for row in np.atleast_2d(np.asarray(block, dtype=float))]
-    text = "; ".join(", ".join(f"{x:z.5f}".rstrip("0").rstrip(".") for x in row) for row in rows)
+    text = ";\n".join(", ".join(f"{x:z.5f}".rstrip("0").rstrip(".") for x in row) for row in rows)
     _record(key, judge(datasets.claims().printed[key], np.concatenate(rows)), text)
 
 

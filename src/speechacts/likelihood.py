@@ -1,6 +1,6 @@
 """The probability of each choice on a set of trials, as a function of the parameters."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from .kernel import Array
 # A point is an array (..., parameter) in this order, with salience as its logarithm.
 DEFAULTS = {"alpha": 1.0, "lapse": 0.0, "cost": 0.0, "hardness": 0.0, "salience": 1.0}
 NAMES = list(DEFAULTS)
+LAPSE = NAMES.index("lapse")
+ENDS = np.array([(0, np.inf), (0, 1), *[(-np.inf, np.inf)] * 3])
 _DOMAINS = {"alpha": (0, np.inf), "lapse": (0, 1), "salience": (1e-300, np.inf)}
 MAX_CELLS = 100_000
 
@@ -25,17 +27,6 @@ def point(**values: Any) -> Array:
         for name, value in (DEFAULTS | values).items()
     ]
     return np.stack(np.broadcast_arrays(*columns[:-1], np.log(columns[-1])), axis=-1)
-
-
-def slopes(function: Callable[[Array], Array], at: Array, free: list[int]) -> tuple[Array, Array]:
-    """A function's value at one point, and its derivatives along a first axis, in one call."""
-    step = 1e-5 * np.eye(len(NAMES))[free]
-    step[:, 1] *= min(1, 10 * at[1]) or 1  # a small lapse needs a small step
-    up, down = at + step, at - step
-    up[:, 1], down[:, :2] = up[:, 1].clip(max=1), down[:, :2].clip(0)
-    values = function(np.vstack([at, up, down]))
-    rise = values[1 : len(free) + 1] - values[len(free) + 1 :]
-    return values[0], (rise.T / (up - down).sum(axis=1)).T
 
 
 class Trials:
@@ -91,10 +82,16 @@ class Trials:
         belief = belief[..., np.arange(len(self.heard)), self.heard, :]
         return np.logaddexp(kernel.log(1 - lapse) + belief, kernel.log(lapse * self.chance))
 
+    def slopes(self, at: Array, free: list[int]) -> Array:
+        """The derivatives of P(choice) at one point, shaped (free, trial, referent)."""
+        step = 1e-5 * np.eye(len(NAMES))[free]
+        up, down = (np.clip(at + change, *ENDS.T) for change in (step, -step))
+        rise = np.exp(self.log_p(up)) - np.exp(self.log_p(down))
+        return rise / (up - down).sum(axis=1)[:, None, None]
+
     def information(self, at: Array, free: Sequence[str]) -> Array:
         """The Fisher information in one response to each trial, shaped (trial, free, free)."""
-        columns = [NAMES.index(name) for name in free]
-        p, slope = slopes(lambda points: np.exp(self.log_p(points)), at, columns)
+        p, slope = np.exp(self.log_p(at)), self.slopes(at, [NAMES.index(name) for name in free])
         return np.einsum("itw,jtw,tw->tij", slope, slope, 1 / np.where(p > 0, p, np.inf))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
-from IPython.display import Pretty, display
+from IPython.display import display
 from myst_nb import glue
 
 from .games import Game
@@ -16,7 +16,7 @@ from .games import Game
 def quote(form: str = "", /, **values: Any) -> None:
     """Make each value available to the prose as {glue:text}`name`, formatted with `form`."""
     for name, value in values.items():
-        glue(name, Pretty(_minus(format(value, form))), display=False)
+        glue(name, _minus(format(value, form)), display=False)
 
 
 def table(data: pd.DataFrame | pd.Series, caption: str, digits: int = 3, name: str = "") -> None:

@@ -1,5 +1,6 @@
 """A table of choices, checked against its games and counted by kind of response and by person."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .choices import LOOKALIKES
 from .games import Game
 from .kernel import Array
 
@@ -24,8 +26,10 @@ class Tally:
             raise ValueError("there are no choices to fit")
         self.games, self._rows = games, choices[weights > 0]
         weights = weights[weights > 0]
-        self._kind, self._kinds = pd.MultiIndex.from_frame(self._rows[KEYS]).factorize()
-        self.counts = np.bincount(self._kind, weights)
+        # Kinds are sorted, so that the order of the rows makes no difference.
+        groups = self._rows.groupby(KEYS, observed=True)
+        self._kind, self._kinds = groups.ngroup().to_numpy(), groups.size().index
+        self.counts = np.bincount(self._kind, weights).astype(float)
         self.trial, self.trials = self._kinds.droplevel(2).factorize()
         self.choice = np.array([games[c].referents.get_loc(w) for c, _, w in self._kinds])
 
@@ -64,6 +68,7 @@ class Tally:
             for t, (condition, utterance) in enumerate(self.trials)
             for w, referent in enumerate(self.games[condition].referents)
         ]
+        rows.sort(key=lambda row: list(self.games).index(row[0]))
         return pd.DataFrame(rows, columns=[*KEYS, "count", "n", "observed", "predicted"])
 
 
@@ -77,6 +82,10 @@ def _describe(choices: pd.DataFrame, i: Any) -> str:
 def _checked_counts(games: Mapping[Any, Game], choices: pd.DataFrame) -> Array:
     if missing := [key for key in KEYS if key not in choices]:
         raise ValueError(f"choices has no column {missing[0]!r}")
+    for column, pattern in LOOKALIKES.items():
+        like = [c for c in choices if re.fullmatch(f"{column}|{pattern}", str(c).strip().lower())]
+        if like and column not in choices:
+            raise ValueError(f"rename the column {like[0]!r} to {column!r}, or remove it")
     for column in choices.columns.intersection([*KEYS, "participant"]):
         if (blank := choices[column].isna() | (choices[column] == "")).any():
             raise ValueError(f"{_describe(choices, blank.argmax())} has no {column}")

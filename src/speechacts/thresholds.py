@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from . import checks
-from .kernel import Array, log
+from .kernel import Array
 
 MAX_POINTS = 50_000_000
 MAX_JOINT_CELLS = 25_000_000
@@ -24,8 +24,8 @@ class Posterior:
 
     degree: pd.Series
     threshold: pd.Series
-    _log_degree_factor: Array
-    _log_threshold_factor: Array
+    _degree_factor: Array
+    _threshold_factor: Array
 
     def joint(self) -> pd.DataFrame:
         """P(threshold, degree | "tall"), a row per threshold."""
@@ -36,8 +36,8 @@ class Posterior:
                 f"{MAX_JOINT_CELLS:,} cells; use .degree and .threshold, or a coarser grid"
             )
         true = columns.to_numpy(float) > rows.to_numpy(float)[:, None]
-        log_mass = self._log_threshold_factor[:, None] + self._log_degree_factor
-        return pd.DataFrame(np.exp(np.where(true, log_mass, -np.inf)), rows, columns, copy=False)
+        mass = true * self._threshold_factor[:, None] * self._degree_factor
+        return pd.DataFrame(mass, rows, columns, copy=False)
 
     def __repr__(self) -> str:
         return f"Posterior({len(self.threshold)} thresholds, {len(self.degree)} degrees)"
@@ -69,7 +69,8 @@ def isa(degrees: pd.Series, thresholds: pd.Series, g: Any) -> Posterior:
 def log_fin(p: Array, alpha: float, cost: float) -> Array:
     """The logarithm of p / (1 + (p / gamma)^alpha) for p > 0, where gamma = exp(-cost)."""
     log_p = np.log(p)
-    return log_p - np.logaddexp(0, alpha * (log_p + cost))
+    x = alpha * (log_p + cost)
+    return log_p - np.maximum(x, 0) - np.log1p(np.exp(-abs(x)))  # logaddexp is slower
 
 
 def grid(distribution: Any, low: float, high: float, points: int = 1000) -> pd.Series:
@@ -104,17 +105,18 @@ def _posterior(degrees: Any, thresholds: Any, log_g: Callable[[Array], Array]) -
         at = np.argmax(weight)
         cause = f"not finite at p = {p[at]:g} (threshold {theta[at]:g})"
         raise ValueError(f"g is {'zero at every threshold' if top == -np.inf else cause}")
-    weight -= top
-    weight -= np.log(np.exp(weight).sum())
+    weight = np.exp(weight - top)
+    weight /= weight.sum()
 
     # The joint is [h > theta] times a factor for each side, so a running sum gives the marginal.
-    theta_factor = weight - np.log(np.where(live, p, 1))
-    h_factor = log(h_mass / tails[0])
-    heads = np.append(-np.inf, np.logaddexp.accumulate(theta_factor[by_theta]))
-    degree = np.exp(h_factor + heads[np.searchsorted(theta[by_theta], h, side="left")])
+    # Moving 2**60 from one factor to the other keeps 1 / p finite for the smallest floats.
+    theta_factor = weight / (np.where(live, p, 1) * 2.0**60)
+    h_factor = h_mass / tails[0] * 2.0**60
+    heads = np.append(0, np.cumsum(theta_factor[by_theta]))
+    degree = h_factor * heads[np.searchsorted(theta[by_theta], h, side="left")]
     return Posterior(
         pd.Series(degree, degrees.index.rename("degree"), copy=False),
-        pd.Series(np.exp(weight), thresholds.index.rename("threshold"), copy=False),
+        pd.Series(weight, thresholds.index.rename("threshold"), copy=False),
         h_factor,
         theta_factor,
     )
