@@ -13,7 +13,9 @@ from scipy.optimize.elementwise import find_root
 
 from .kernel import Array
 
-_RUNGS = np.array([0, 0.2, 0.5, 1, 1.6, 2.4, 3.4, 4.6, 6, 20])  # distances at which a profile is first tried
+_RUNGS = np.array(
+    [0, 0.2, 0.5, 1, 1.6, 2.4, 3.4, 4.6, 6, 20]
+)  # distances at which a profile is first tried
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,9 @@ class Surface:
         cloud = self.low + spread * (self.high - self.low)
         cloud[:, np.arange(ladder.size), axes] = ladder.ravel()
         best = np.argsort(self.each(cloud) @ self.counts, axis=0)[-2:, :, None]
-        starts = np.concatenate([peaks[:, None].repeat(ladder.size, 1), np.take_along_axis(cloud, best, 0)])
+        starts = np.concatenate(
+            [peaks[:, None].repeat(ladder.size, 1), np.take_along_axis(cloud, best, 0)]
+        )
         height, x = self.profile(starts, axes, ladder.ravel(), floor.min())
 
         # Hand each rung's solution on to its neighbours, and to the nearest rungs of the other
@@ -100,7 +104,9 @@ class Surface:
             onward = 2.5 * inner - 1.5 * inner[:, np.r_[0, : len(_RUNGS) - 1]]
             usable = (height > floor.min())[:, None] & (axes[:, None] != axes)
             nearest = np.where(usable, abs(x[:, axes] - ladder.ravel()), np.inf).argmin(axis=0)
-            starts = np.array([inner, outer, onward, x[nearest].reshape(path.shape)]).reshape(4, -1, k)
+            starts = np.array([inner, outer, onward, x[nearest].reshape(path.shape)]).reshape(
+                4, -1, k
+            )
             again, moved = self.profile(starts, axes, ladder.ravel(), floor.min())
             better = again > height + 1e-6
             crossed = better & (again > floor.min() - 5) & (again > height + 0.05)
