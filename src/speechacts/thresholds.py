@@ -37,7 +37,7 @@ class Posterior:
             )
         true = columns.to_numpy(float) > rows.to_numpy(float)[:, None]
         mass = true * self._threshold_factor[:, None] * self._degree_factor
-        return pd.DataFrame(mass, rows, columns, copy=False)
+        return pd.DataFrame(mass, rows.rename("threshold"), columns.rename("degree"), copy=False)
 
     def __repr__(self) -> str:
         return f"Posterior({len(self.threshold)} thresholds, {len(self.degree)} degrees)"
@@ -92,10 +92,10 @@ def grid(distribution: Any, low: float, high: float, points: int = 1000) -> pd.S
 def _posterior(degrees: Any, thresholds: Any, log_g: Callable[[Array], Array]) -> Posterior:
     h, h_mass = _prior("degrees", degrees)
     theta, theta_mass = _prior("thresholds", thresholds)
-    by_h, by_theta = np.argsort(h, kind="stable"), np.argsort(theta, kind="stable")
+    by_h, by_theta = h.argsort(kind="stable"), theta.argsort(kind="stable")
 
-    tails = np.append(np.cumsum(h_mass[by_h][::-1])[::-1], 0)
-    p = tails[np.searchsorted(h[by_h], theta, side="right")] / tails[0]
+    tails = np.concatenate([[0.0], h_mass[by_h[::-1]]]).cumsum()[::-1]
+    p = tails[h[by_h].searchsorted(theta, side="right")] / tails[0]
     live = (p > 0) & (theta_mass > 0)
     if not live.any():
         raise ValueError("no degree exceeds any threshold, so the utterance cannot be true")
@@ -112,11 +112,11 @@ def _posterior(degrees: Any, thresholds: Any, log_g: Callable[[Array], Array]) -
     # Moving 2**60 from one factor to the other keeps 1 / p finite for the smallest floats.
     theta_factor = weight / (np.where(live, p, 1) * 2.0**60)
     h_factor = h_mass / tails[0] * 2.0**60
-    heads = np.append(0, np.cumsum(theta_factor[by_theta]))
-    degree = h_factor * heads[np.searchsorted(theta[by_theta], h, side="left")]
+    heads = np.concatenate([[0.0], theta_factor[by_theta]]).cumsum()
+    degree = h_factor * heads[theta[by_theta].searchsorted(h, side="left")]
     return Posterior(
-        pd.Series(degree, degrees.index.rename("degree"), copy=False),
-        pd.Series(weight, thresholds.index.rename("threshold"), copy=False),
+        pd.Series(degree, degrees.index, copy=False),
+        pd.Series(weight, thresholds.index, copy=False),
         h_factor,
         theta_factor,
     )
