@@ -37,11 +37,14 @@ sphinx:
     suppress_warnings: [mystnb.unknown_mime_type]
     latex_documents: [[book/index, speechacts.tex, Things Unsaid, The speechacts contributors, manual]]
     latex_show_urls: "no"
+    latex_domain_indices: false
     latex_elements:
       extraclassoptions: openany,oneside
       sphinxsetup: verbatimwithframe=false
       fvset: \fvset{fontsize=\footnotesize}
       figure_align: H
+      fncychap: ""
+      tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
       # A citation in a caption is a link, which must survive the list of figures.
       preamble: \usepackage{etoolbox}\AtBeginDocument{\robustify\hyperlink}
     math_numfig: true

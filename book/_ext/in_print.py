@@ -1,12 +1,16 @@
-"""Paper cannot fold. In the PDF, leave out folded code, and give each solution a heading."""
+"""Shape the PDF: the same parts and chapter numbers as the site, and nothing folded."""
 
 from docutils import nodes
+from sphinx import addnodes
 from sphinx.application import Sphinx
 
 
-def unfold(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    if app.builder.format != "latex":
-        return
+def latex(text: str) -> nodes.raw:
+    return nodes.raw("", text, format="latex")
+
+
+def unfold(doctree: nodes.document) -> None:
+    """Leave out folded code, and give each solution a heading."""
     for cell in list(doctree.findall(nodes.container)):
         if "tag_hide-input" in cell["classes"]:
             cell[:] = [part for part in cell if "cell_input" not in part["classes"]]
@@ -14,6 +18,30 @@ def unfold(app: Sphinx, doctree: nodes.document, docname: str) -> None:
             cell.insert(0, nodes.rubric(text="Solution"))
 
 
+def arrange(app: Sphinx, doctree: nodes.document) -> None:
+    """Left alone, LaTeX would number the front page's sections as chapters, and drop the parts."""
+    for section in doctree.next_node(nodes.section).children:
+        if isinstance(section, nodes.section):
+            heading = latex(rf"\section*{{{section[0].astext()}}}")
+            section.replace_self(nodes.compound("", heading, *section[1:]))
+
+    files = {file["docname"]: file for file in doctree.findall(addnodes.start_of_file)}
+    for part in app.env.tocs[app.config.root_doc].findall(addnodes.toctree):
+        numeral, _, title = part["caption"].rpartition(". ")
+        start = rf"\part{{{title}}}" if numeral else r"\addtocontents{toc}{\bigskip}"
+        start += "" if part["numbered"] else r"\appendix"
+        files[part["includefiles"][0]].insert(0, latex(start))
+    # LaTeX prints the bibliography under a heading of its own.
+    references = files["book/references"].next_node(nodes.section)
+    references.replace_self(nodes.compound("", *references[1:]))
+
+
+def shape(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    if app.builder.format == "latex":
+        unfold(doctree)
+        arrange(app, doctree)
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.connect("doctree-resolved", unfold)
+    app.connect("doctree-resolved", shape)
     return {"parallel_read_safe": True}

@@ -14,9 +14,11 @@ class Ledger(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         claims = datasets.claims()
         claims = claims[claims.source == self.arguments[0]]
-        tally = ", ".join(f"{verdict}: {n}" for verdict, n in claims.verdict.value_counts().items())
+        tally = ", ".join(
+            f"{verdict} ({n})" for verdict, n in claims.verdict.value_counts().items()
+        )
         lines = [
-            f"```{{list-table}} {' '.join(self.content)} Rows by verdict: {tally}.",
+            f"```{{list-table}} {' '.join(self.content)} Verdicts: {tally}.",
             ":header-rows: 1\n:widths: 18 28 26 28\n:class: ledger longtable\n",
             "* - Item\n  - Printed\n  - Computed\n  - Verdict",
         ]

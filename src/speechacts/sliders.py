@@ -96,7 +96,9 @@ def slider(
         },
     }
     setting = ", ".join(f"{label} = {start:g}" for label, (_, start) in controls.items())
-    still = vl_convert.vegalite_to_png(spec | {"width": 520, "title": setting}, "5.21", scale=1.6)
+    still = vl_convert.vegalite_to_png(
+        spec | {"width": 620, "height": 220, "title": setting}, "5.21", scale=1.6
+    )
     div = f'<div class="slider" data-spec="{html.escape(json.dumps(spec))}"></div>'
     forms = {
         "text/markdown": f"```{{raw}} html\n{div}\n```",  # the HTML book
