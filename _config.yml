@@ -44,7 +44,7 @@ sphinx:
       fvset: \fvset{fontsize=\footnotesize}
       figure_align: H
       fncychap: ""
-      tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
+      tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents\markboth{}{}
       # A citation in a caption is a link, which must survive the list of figures.
       preamble: \usepackage{etoolbox}\AtBeginDocument{\robustify\hyperlink}
     math_numfig: true

@@ -4,6 +4,12 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
+# Sphinx numbers these by the chapter's digit, also where the chapter has a letter.
+APPENDIX = r"\appendix" + "".join(
+    rf"\renewcommand{{\the{kind}}}{{\thechapter.\arabic{{{kind}}}}}"
+    for kind in ("table", "figure", "equation")
+)
+
 
 def latex(text: str) -> nodes.raw:
     return nodes.raw("", text, format="latex")
@@ -29,7 +35,7 @@ def arrange(app: Sphinx, doctree: nodes.document) -> None:
     for part in app.env.tocs[app.config.root_doc].findall(addnodes.toctree):
         numeral, _, title = part["caption"].rpartition(". ")
         start = rf"\part{{{title}}}" if numeral else r"\addtocontents{toc}{\bigskip}"
-        start += "" if part["numbered"] else r"\appendix"
+        start += "" if part["numbered"] else APPENDIX
         files[part["includefiles"][0]].insert(0, latex(start))
     # LaTeX prints the bibliography under a heading of its own.
     references = files["book/references"].next_node(nodes.section)
@@ -38,6 +44,10 @@ def arrange(app: Sphinx, doctree: nodes.document) -> None:
 
 def shape(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     if app.builder.format == "latex":
+        for blank in list(
+            doctree.findall(lambda n: isinstance(n, nodes.paragraph) and not n.children)
+        ):
+            blank.parent.remove(blank)  # in a table's cell it would add a line
         unfold(doctree)
         arrange(app, doctree)
 
