@@ -133,3 +133,17 @@ def test_any_labels_survive_a_round_trip(tmp_path, seed):
     with open(tmp_path / "a.csv", "w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=",;\t"[seed % 3]).writerows([HEADER.strip().split(","), *rows])
     assert sa.read_choices(tmp_path / "a.csv").to_numpy().tolist() == rows
+
+
+@pytest.mark.parametrize("column", ["total", "n_responses", "votes", "person", "id"])
+def test_counts_or_people_under_another_name_are_not_passed_over(tmp_path, column):
+    file = tmp_path / "mine.csv"
+    file.write_text(f"condition,utterance,choice,{column}\nt,hat,r2,90\nt,hat,r3,10\n")
+    with pytest.raises(ValueError, match=f"mine.csv.*'{column}'"):
+        sa.read_choices(file)
+
+
+def test_a_numeric_column_beside_repeated_answers_is_not_a_count(tmp_path):
+    file = tmp_path / "mine.csv"
+    file.write_text("condition,utterance,choice,rt\nt,hat,r2,900\nt,hat,r2,750\n")
+    assert sa.read_choices(file).choice.tolist() == ["r2", "r2"]

@@ -61,3 +61,13 @@ def test_nonce_shapes_are_seeded_and_distinct():
 def test_a_label_stays_text_in_a_picture():
     picture = ElementTree.fromstring(stimuli.scene({"<b> & co": []}))
     assert "".join(picture.itertext()) == "<b> & co"
+
+
+def test_information_takes_a_design_whole_and_names_what_is_unknown():
+    shown = design.trials("paper")
+    as_list = design.information(list(shown.values()), ["alpha"])
+    assert np.array_equal(design.information(shown, ["alpha"]), as_list)
+    with pytest.raises(ValueError, match="alfa"):
+        design.information(shown, ["alfa"])
+    with pytest.raises(ValueError, match="no utterance 'cap'"):
+        design.information([(shown["typical"][0], "cap")], ["alpha"])

@@ -179,6 +179,8 @@ GOOD = counted(typical=(0, 8, 2))
         (GOOD, {"free": ["cost"]}, "which words"),
         (GOOD, {"fixed": {"salience": 2}}, "which referents"),
         (GOOD.rename(columns={"count": "Count"}), {}, "rename the column 'Count'"),
+        (GOOD.rename(columns={"count": "votes"}), {}, "'votes' may hold counts"),
+        (GOOD, {"free": None}, "free must list"),
         (GOOD, {"costly": ["cap"]}, "'cap' in costly"),
         (GOOD, {"depth": -1}, "depth"),
     ],

@@ -133,3 +133,18 @@ def snowmen(**inputs):
 def test_bad_input_names_the_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: sa.Game.from_features({"a": {"hat": 1, "scarf": 0}}), "features of 'a'"),
+        (lambda: sa.Game.from_features({"a": None}), "features of 'a'"),
+        (lambda: sa.Game.from_features([["hat"]]), "must map each referent"),
+        (lambda: sa.Game([[1, 1], [1]]), "lexicon must be a table"),
+        (lambda: sa.listener(pd.DataFrame([[1]])), "expected a Game"),
+    ],
+)
+def test_the_wrong_kind_of_object_is_named(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call()

@@ -49,6 +49,11 @@ def test_a_page_works(site, page, name):
         == 0
     )
 
+    displayed = page.locator("article div.math mjx-container")
+    assert not displayed.evaluate_all(
+        "all => all.filter(m => m.scrollWidth > m.clientWidth + 1).length"
+    )
+
     sliders = page.locator(".slider")
     for slider in sliders.all():
         expect(slider.locator("input[type=range]").first).to_be_visible(timeout=60_000)

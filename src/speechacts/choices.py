@@ -12,24 +12,19 @@ from pathlib import Path
 import pandas as pd
 
 from .analysis import screen
+from .tally import KEYS, no_misnamed_column
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 Rows = dict[int, dict[str, str]]
 
 MAX_BYTES = 50_000_000
 FORMAT = "speechacts-1"
-NEEDED = ["condition", "utterance", "choice"]
-TIDY = ["participant", *NEEDED, "count"]
+TIDY = ["participant", *KEYS, "count"]
 EXPORT = [
     "format", "session", "participant", "started", "design", "simulated", "finished", "english",
-    "trial", *NEEDED, "r1", "r2", "r3",
+    "trial", *KEYS, "r1", "r2", "r3",
 ]  # fmt: skip
 MAY_BE_BLANK = {"participant", "english", "r1", "r2", "r3"}  # in an export
-# Passing over one of these columns would change a fit without a sign.
-LOOKALIKES = {
-    "count": r"counts|n|freq(uency)?|weights?",
-    "participant": r"(participant|subj(ect)?|worker|prolific)[ _.-]?(s|p?id)?",
-}
 
 
 def read_choices(path: Paths, raw: bool = False) -> pd.DataFrame:
@@ -46,6 +41,7 @@ def read_choices(path: Paths, raw: bool = False) -> pd.DataFrame:
         if kind != columns:
             raise ValueError(f"{name} has the columns {kind}, but {first} has {columns}")
     table = pd.concat(tables.values())
+    no_misnamed_column(first + " and the other files" * (len(tables) > 1), table)
     if raw:
         return table
     if columns != EXPORT:
@@ -103,9 +99,6 @@ def _read(file: Path, name: str) -> pd.DataFrame:
     columns = _columns(table)
     if missing := [column for column in columns if column not in table]:
         raise ValueError(f"{name} has no column {missing[0]!r}")
-    for column, pattern in LOOKALIKES.items():
-        if column not in table and (like := [c for c in table if re.fullmatch(pattern, c)]):
-            raise ValueError(f"{name}: rename the column {like[0]!r} to {column!r}, or remove it")
     for where, row in zip(table.index, rows.values(), strict=True):
         for column in columns:
             if not row.get(column) and not (columns == EXPORT and column in MAY_BE_BLANK):
@@ -124,7 +117,7 @@ def _columns(table: pd.DataFrame) -> list[str]:
     """The columns that matter: all of an export's, or the tidy ones that are needed or present."""
     if "format" in table and table["format"].str.startswith("speechacts").any():
         return EXPORT
-    return [column for column in TIDY if column in table or column in NEEDED]
+    return [column for column in TIDY if column in table or column in KEYS]
 
 
 def _csv_rows(text: str) -> Rows:
@@ -136,8 +129,8 @@ def _csv_rows(text: str) -> Rows:
         for delimiter in ",;\t"
         for cells in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
     )
-    if not (found := next((h for h in headers if set(NEEDED) <= set(h[2])), None)):
-        raise ValueError(f"no header names the columns {', '.join(NEEDED)}")
+    if not (found := next((h for h in headers if set(KEYS) <= set(h[2])), None)):
+        raise ValueError(f"no header names the columns {', '.join(KEYS)}")
     top, delimiter, header = found
     if twice := [column for column in header if column and header.count(column) > 1]:
         raise ValueError(f"two columns are called {twice[0]!r}")

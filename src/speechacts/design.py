@@ -1,6 +1,6 @@
 """What a design can tell us: the information in its trials, and simulated participants."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,9 +28,13 @@ def trials(design: str) -> dict[str, tuple[Game, str]]:
     return {name: (game, heard[name]) for name, game in datasets.games(design).items()}
 
 
-def information(shown: Sequence[tuple[Game, str]], free: Sequence[str], **values: float) -> Array:
-    """Fisher information from one response to each trial, with salience on the log scale."""
-    return Trials(shown).information(point(**values), free)
+def information(shown: Any, free: Sequence[str], **values: float) -> Array:
+    """Fisher information from one response to each trial, with salience on the log scale.
+
+    `shown` is a list of (game, utterance) pairs, or a mapping to them such as `trials` gives.
+    """
+    pairs = list(shown.values() if isinstance(shown, Mapping) else shown)
+    return Trials(pairs).information(point(**values), free)
 
 
 def simulate(
@@ -84,11 +88,12 @@ def changes(choices: pd.DataFrame) -> pd.Series:
     return gaps.nonce1 - gaps.typical
 
 
-def interval(values: Array) -> tuple[Array, Array, Array]:
+def interval(values: Any) -> tuple[Array, Array, Array]:
     """The mean of `changes` along the last axis, and the ends of its 95% Student interval.
 
     Two made-up people at -1 and +1 join the variance, so that unanimity is not taken for certainty.
     """
+    values = checks.numbers("values", np.atleast_1d(values), -2, 2)
     if (n := values.shape[-1]) < 2:
         raise ValueError(f"the contrast needs at least two participants, not {n}")
     padded = np.insert(values, [0, 0], [-1, 1], axis=-1)
@@ -99,4 +104,4 @@ def interval(values: Array) -> tuple[Array, Array, Array]:
 
 def contrast(choices: pd.DataFrame) -> pd.Series:
     """The mean change in the gap with its interval. Negative is H1, and positive is H2."""
-    return pd.Series(interval(changes(choices).to_numpy()), ["estimate", "low", "high"])
+    return pd.Series(interval(changes(choices)), ["estimate", "low", "high"])

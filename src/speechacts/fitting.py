@@ -13,7 +13,7 @@ from scipy import stats
 from . import checks
 from .games import Game, nonce_words
 from .kernel import Array
-from .likelihood import ENDS, LAPSE, NAMES, Trials, check_labels, point
+from .likelihood import ENDS, LAPSE, NAMES, Trials, check_labels, parameters, point
 from .surface import Surface
 from .tally import Tally
 
@@ -43,8 +43,7 @@ def fit(
     words and their bearers. The prior enters "every" listener, or only the "last".
     """
     fixed = {name: checks.number(name, value) for name, value in (fixed or {}).items()}
-    if isinstance(free, str) or len(set(free)) < len(free) or not set(free) <= set(NAMES):
-        raise ValueError(f"free must list different names from {NAMES}, not {free!r}")
+    positions = parameters(free)
     if both := [name for name in free if name in fixed]:
         raise ValueError(f"{both[0]!r} is both free and fixed")
     tally = Tally(games, choices)
@@ -58,7 +57,7 @@ def fit(
         )
     if "salience" in {*free, *fixed} and salient is None and no_nonce:
         raise ValueError("no word starts with 'nonce'; say which referents are salient=[...]")
-    return Fit(trials, tally, point(**fixed), [NAMES.index(name) for name in free])
+    return Fit(trials, tally, point(**fixed), positions)
 
 
 class Fit:

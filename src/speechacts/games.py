@@ -23,11 +23,12 @@ class Game:
     """
 
     def __init__(self, lexicon: Any, prior: Any = None, cost: Any = None) -> None:
-        if np.ndim(lexicon) != 2 or 0 in np.shape(lexicon):
+        shape = getattr(lexicon, "shape", None) or np.array(lexicon, object).shape  # may be ragged
+        if len(shape) != 2 or 0 in shape:
             raise ValueError(
                 "lexicon must be a table with a row per utterance and a column per referent"
             )
-        _check_size("the lexicon", np.shape(lexicon))
+        _check_size("the lexicon", shape)
         table = pd.DataFrame(lexicon, copy=False)
         self.utterances = checks.unique("the utterances", table.index).rename("utterance")
         self.referents = checks.unique("the referents", table.columns).rename("referent")
@@ -55,11 +56,12 @@ class Game:
         cls, features: Mapping[Any, Iterable[str]], prior: Any = None, cost: Any = None
     ) -> "Game":
         """The game in which each feature is a word, true of the referents that have it."""
+        if not isinstance(features, Mapping | pd.Series):
+            raise ValueError("features must map each referent to a list, as in {'r1': ['hat']}")
         for referent, has in features.items():
-            if isinstance(has, str):
-                raise ValueError(
-                    f"the features of {referent!r} must be a list, as in {has.split()}"
-                )
+            if isinstance(has, str | Mapping) or not isinstance(has, Iterable):
+                example = has.split() if isinstance(has, str) else ["hat"]
+                raise ValueError(f"the features of {referent!r} must be a list, as in {example}")
         lists = [list(has) for has in features.values()]
         words = list(dict.fromkeys(word for has in lists for word in has))
         if not words:
@@ -85,12 +87,18 @@ class Game:
         return f"Game({len(self.utterances)} utterances, {len(self.referents)} referents)"
 
 
+def check_game(game: Any) -> None:
+    if not isinstance(game, Game):
+        raise ValueError(f"expected a Game, not a {type(game).__name__}; build one with Game(...)")
+
+
 def listener(game: Game, alpha: float = 1.0, depth: int = 1) -> pd.DataFrame:
     """P(referent | utterance), a row per utterance. Depth 0 is the literal listener.
 
     The row is all zeros for an utterance that is true only of referents with a prior of zero.
     Rounding error grows about as alpha ** depth; see the appendix "Speed and accuracy".
     """
+    check_game(game)
     alpha_ = np.asarray(checks.number("alpha", alpha, low=0))
     table = kernel.listener(game._lexicon, game._prior, game._cost, alpha_, _depth(depth, 0))
     return pd.DataFrame(table, game.utterances, game.referents, copy=False)
@@ -101,6 +109,7 @@ def speaker(game: Game, alpha: float = 1.0, depth: int = 1) -> pd.DataFrame:
 
     The row is all zeros for a referent that no utterance fits, or that has a prior of zero.
     """
+    check_game(game)
     alpha_ = np.asarray(checks.number("alpha", alpha, low=0))
     table = kernel.speaker(game._lexicon, game._prior, game._cost, alpha_, _depth(depth, 1))
     return pd.DataFrame(table.T, game.referents, game.utterances, copy=False)
@@ -108,11 +117,13 @@ def speaker(game: Game, alpha: float = 1.0, depth: int = 1) -> pd.DataFrame:
 
 def with_hardness(game: Game, hardness: Mapping[Any, float]) -> Game:
     """A new game in which each named utterance's hardness is added to its cost."""
+    check_game(game)
     return Game(game.lexicon, game._prior, _harder(game, hardness))
 
 
 def with_salience(game: Game, salience: Mapping[Any, float]) -> Game:
     """A new game in which each named referent's prior is divided by its salience."""
+    check_game(game)
     return Game(game.lexicon, _more_salient(game, salience), game._cost)
 
 
@@ -123,6 +134,7 @@ def sweep(
 
     `alpha` and the values of `hardness` and `salience` may be arrays, and broadcast together.
     """
+    check_game(game)
     alpha = checks.numbers("alpha", alpha, low=0)
     cost = game._cost if hardness is None else _harder(game, hardness)
     prior = game._prior if salience is None else _more_salient(game, salience)

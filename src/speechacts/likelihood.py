@@ -29,6 +29,14 @@ def point(**values: Any) -> Array:
     return np.stack(np.broadcast_arrays(*columns[:-1], np.log(columns[-1])), axis=-1)
 
 
+def parameters(free: Any) -> list[int]:
+    """Where each of these names stands in a point."""
+    listed = isinstance(free, Collection) and not isinstance(free, str)
+    if not listed or len(set(free) & set(NAMES)) < len(free):
+        raise ValueError(f"free must list different names from {NAMES}, not {free!r}")
+    return [NAMES.index(name) for name in free]
+
+
 class Trials:
     """(game, utterance heard) pairs, padded to one size so that one kernel call serves them all.
 
@@ -49,6 +57,11 @@ class Trials:
         if checks.number("depth", depth, 0, 100) % 1:
             raise ValueError(f"depth must be a whole number, not {depth}")
         self.depth, self.prior_in = int(depth), prior_in
+        for game, heard in trials:
+            if heard not in game.utterances:
+                raise ValueError(
+                    f"the game has no utterance {heard!r}, only {list(game.utterances)}"
+                )
         self.heard = [game.utterances.get_loc(utterance) for game, utterance in trials]
         n = len(trials)
         words = max(len(game.utterances) for game, _ in trials)
@@ -91,7 +104,7 @@ class Trials:
 
     def information(self, at: Array, free: Sequence[str]) -> Array:
         """The Fisher information in one response to each trial, shaped (trial, free, free)."""
-        p, slope = np.exp(self.log_p(at)), self.slopes(at, [NAMES.index(name) for name in free])
+        p, slope = np.exp(self.log_p(at)), self.slopes(at, parameters(free))
         return np.einsum("itw,jtw,tw->tij", slope, slope, 1 / np.where(p > 0, p, np.inf))
 
 

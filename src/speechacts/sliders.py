@@ -58,6 +58,7 @@ def slider(
         encoding["xOffset"] = {"field": "series", "sort": list(first)}
     else:
         encoding["x"] = x | {"type": "quantitative", "scale": {"zero": False, "nice": False}}
+        encoding["x"]["axis"] = {"tickCount": 6}
         encoding["strokeDash"] = by_series(DASHES)
     spec = {
         "$schema": "https://vega.github.io/schema/vega-lite/v5.json",

@@ -8,11 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .choices import LOOKALIKES
-from .games import Game
+from .games import Game, check_game
 from .kernel import Array
 
 KEYS = ["condition", "utterance", "choice"]
+LOOKALIKES = {
+    "count": r"counts?|n|total|freq(uency)?|weights?|n(um)?[ _.-](responses|answers|people)",
+    "participant": r"p?id|(participant|subj(ect)?|person|worker|prolific)[ _.-]?(s|p?id)?",
+}
 
 
 class Tally:
@@ -21,6 +24,8 @@ class Tally:
     def __init__(self, games: Mapping[Any, Game], choices: pd.DataFrame) -> None:
         if not isinstance(games, Mapping) or not isinstance(choices, pd.DataFrame):
             raise ValueError("games must be {condition: Game}, and choices a DataFrame")
+        for game in games.values():
+            check_game(game)
         weights = _checked_counts(games, choices)
         if not weights.any():
             raise ValueError("there are no choices to fit")
@@ -72,6 +77,22 @@ class Tally:
         return pd.DataFrame(rows, columns=[*KEYS, "count", "n", "observed", "predicted"])
 
 
+def no_misnamed_column(name: str, choices: pd.DataFrame) -> None:
+    """Refuse counts or participants under another name: to pass over them would change a fit."""
+    others = [column for column in choices if column not in [*KEYS, *LOOKALIKES]]
+    for wanted, pattern in LOOKALIKES.items():
+        like = [column for column in others if re.fullmatch(pattern, str(column).strip().lower())]
+        if like and wanted not in choices:
+            raise ValueError(f"{name}: rename the column {like[0]!r} to {wanted!r}, or remove it")
+    if not LOOKALIKES.keys() & set(choices) and not choices.duplicated(KEYS).any():
+        for column in others:
+            if pd.to_numeric(choices[column], errors="coerce").notna().all():
+                raise ValueError(
+                    f"{name}: each answer is listed once, so {column!r} may hold counts; "
+                    "rename it to 'count', or remove it"
+                )
+
+
 def _describe(choices: pd.DataFrame, i: Any) -> str:
     condition, utterance, choice = choices[KEYS].iloc[i].tolist()
     row = choices.index[i]
@@ -79,13 +100,15 @@ def _describe(choices: pd.DataFrame, i: Any) -> str:
     return f"{where} (condition {condition!r}, heard {utterance!r}, chose {choice!r})"
 
 
+def _hint(label: Any, known: Any) -> str:
+    same = str(label) in map(str, known)
+    return "; labels read from a file are text, so give the games text labels too" * same
+
+
 def _checked_counts(games: Mapping[Any, Game], choices: pd.DataFrame) -> Array:
     if missing := [key for key in KEYS if key not in choices]:
         raise ValueError(f"choices has no column {missing[0]!r}")
-    for column, pattern in LOOKALIKES.items():
-        like = [c for c in choices if re.fullmatch(f"{column}|{pattern}", str(c).strip().lower())]
-        if like and column not in choices:
-            raise ValueError(f"rename the column {like[0]!r} to {column!r}, or remove it")
+    no_misnamed_column("choices", choices)
     for column in choices.columns.intersection([*KEYS, "participant"]):
         if (blank := choices[column].isna() | (choices[column] == "")).any():
             raise ValueError(f"{_describe(choices, blank.argmax())} has no {column}")
@@ -94,13 +117,14 @@ def _checked_counts(games: Mapping[Any, Game], choices: pd.DataFrame) -> Array:
         first, choices[KEYS].iloc[first].values, strict=True
     ):
         if condition not in games:
-            raise ValueError(f"{_describe(choices, i)}: the conditions are {list(games)}")
+            hint = _hint(condition, games)
+            raise ValueError(f"{_describe(choices, i)}: the conditions are {list(games)}{hint}")
         game = games[condition]
         for label, known in (utterance, game.utterances), (choice, game.referents):
             if label not in known:
                 raise ValueError(
                     f"{_describe(choices, i)}: the game has no {known.name} {label!r}, "
-                    f"only {known.tolist()}"
+                    f"only {known.tolist()}{_hint(label, known)}"
                 )
         if not game._lexicon[game.utterances.get_loc(utterance)] @ game._prior:
             raise ValueError(f"{_describe(choices, i)}: all that it fits have a prior of zero")
