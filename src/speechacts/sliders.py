@@ -100,10 +100,11 @@ def slider(
     still = vl_convert.vegalite_to_png(
         spec | {"width": 620, "height": 220, "title": setting}, "5.21", scale=1.6
     )
-    div = f'<div class="slider" data-spec="{html.escape(json.dumps(spec))}"></div>'
+    wait = "This figure has sliders. It needs JavaScript and, in JupyterLab, a run of its cell."
+    div = f'<div class="slider" data-spec="{html.escape(json.dumps(spec))}">{wait}</div>'
     forms = {
-        "text/markdown": f"```{{raw}} html\n{div}\n```",  # the HTML book
-        "application/vnd.vegalite.v5+json": spec,  # JupyterLab
+        "text/markdown": div,  # the HTML book
+        "application/vnd.vegalite.v5+json": spec | {"width": 520},  # JupyterLab
         "image/png": base64.b64encode(still).decode(),  # print
     }
     display(forms, raw=True)
