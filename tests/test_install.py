@@ -61,5 +61,5 @@ def test_a_chapter_runs_alone_from_the_wheel(with_book_extra, chapter, tmp_path)
 
 
 def test_a_chapter_runs_alone_from_a_git_url(tmp_path):
-    programs = install(tmp_path, f"speechacts[book] @ git+{ROOT.as_uri()}")
+    programs = install(tmp_path, f"speechacts[book] @ git+file://localhost{ROOT.as_posix()}")
     run_alone(programs, ROOT / "book" / "04_salience.ipynb", tmp_path)
