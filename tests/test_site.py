@@ -84,6 +84,17 @@ def test_a_page_works(site, page, name):
             assert not link.fragment or f'id="{link.fragment}"' in target.read_text("utf-8"), link
 
 
+def test_a_slider_follows_the_width_of_the_page(site, page):
+    page.goto((site / "07_sharkfin.html").as_uri())
+    slider = page.locator(".slider").first
+    for width in (1400, 1000, 400, 1400):
+        page.set_viewport_size({"width": width, "height": 900})
+        page.wait_for_function(
+            "s => Math.abs(s.querySelector('svg')?.clientWidth - s.clientWidth) < 2",
+            arg=slider.element_handle(),
+        )
+
+
 def test_the_menu_opens_and_closes(site, page):
     page.goto((site / "01_rsa.html").as_uri())
     link = page.locator(".bd-docs-nav a", has_text="Hardness")

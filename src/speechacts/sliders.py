@@ -63,7 +63,7 @@ def slider(
     spec = {
         "$schema": "https://vega.github.io/schema/vega-lite/v5.json",
         "description": alt,
-        "width": "container",
+        "width": 520,  # the site fits it to the page
         "height": 260,
         "data": {"values": rows},
         "params": [
@@ -104,7 +104,7 @@ def slider(
     div = f'<div class="slider" data-spec="{html.escape(json.dumps(spec))}">{wait}</div>'
     forms = {
         "text/markdown": div,  # the HTML book
-        "application/vnd.vegalite.v5+json": spec | {"width": 520},  # JupyterLab
+        "application/vnd.vegalite.v5+json": spec,  # JupyterLab
         "image/png": base64.b64encode(still).decode(),  # print
     }
     display(forms, raw=True)
