@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BENCH_PYTHON ?= python3.12
 BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet
 ENV := .venv/installed
 JSPSYCH := book/experiment/node_modules/installed
 
@@ -49,11 +50,14 @@ clean:
 	rm -rf _build
 
 # What is in .venv is cleared first, since it may belong to another Python.
+# uv installs ten times as fast as pip, but does not read pip's settings, such as a mirror's address.
 $(ENV): requirements.txt pyproject.toml
 	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('The book needs Python 3.11 \
 	or later, but $(PYTHON) is %d.%d. Name a newer one, as in: make PYTHON=python3.12' % sys.version_info[:2])"
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt
+	$(PIP) $(shell grep '^uv==' requirements.txt) \
+		&& $(BIN)/uv pip install --quiet --python .venv -r requirements.txt \
+		|| $(PIP) -r requirements.txt
 	touch $@
 
 # Without npm or a network the rest still works: chapter 15 and the tests say what is missing.

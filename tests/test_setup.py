@@ -29,4 +29,4 @@ def test_an_old_python_is_named_and_a_retry_works(tmp_path):
     refused = make(f"{sys.executable} old.py")
     assert refused.returncode and "needs Python 3.11" in refused.stderr and "3.9" in refused.stderr
     assert make(sys.executable).returncode == 0
-    assert (tmp_path / ".venv" / "installed").exists()
+    assert (tmp_path / ".venv" / "installed").exists()  # with no uv among the pins, pip did it

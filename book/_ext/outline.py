@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -52,7 +53,7 @@ class Page:
     def title(self) -> str:
         return re.search(r"^# (.*)", self.notebook.cells[0].source, re.MULTILINE)[1]
 
-    @property
+    @cached_property
     def values(self) -> dict[str, str]:
         return {key: text for cell in self.notebook.cells for key, text in quoted(cell).items()}
 
