@@ -181,6 +181,26 @@ def test_a_value_far_from_zero_is_found_or_said_to_be_past_the_search(bounds, es
     assert row.low < 540 < row.high
 
 
+def test_a_limit_is_not_closed_by_the_edge_of_another_parameters_search():
+    def predict(shift, far):
+        return coins(a=special.expit(far / 20 - shift), b=special.expit(shift - 4))
+
+    def log_likelihood(shift, far):
+        log_odds = np.array([far / 20 - shift, shift - 4])
+        return special.log_expit(log_odds) @ [800, 10] + special.log_expit(-log_odds) @ [500, 10]
+
+    choices = pd.concat(
+        [rows("a", "utterance", "?", yes=800, no=500), rows("b", "utterance", "?", yes=10, no=10)]
+    )
+    low, high = by_scipy(log_likelihood, [4, 90], [(2, 6), (0, 1000)])[2]  # high needs far > 100
+    near, wide = (
+        sa.fit_model(predict, choices, {"shift": (2, 6), "far": (0, most)}).intervals.loc["shift"]
+        for most in (np.inf, 1000)
+    )
+    assert (near.low, near.high, near.status) == (pytest.approx(low, 1e-3), 6, "search limit")
+    assert (wide.high, wide.status) == (pytest.approx(high, 1e-3), "ok")
+
+
 @pytest.mark.parametrize(
     ("predict", "cause"),
     [

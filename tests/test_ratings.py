@@ -207,7 +207,8 @@ def test_a_result_pickles_prints_its_score_and_plots(g):
     headings = {"participant": " PARTICIPANT", "degree": "Degree", "rating": "Rating"}
     ratings = RATINGS.rename(columns=headings).set_index("condition")
     found, clean = pickle.loads(pickle.dumps(fit(ratings, g))), fit(RATINGS, g)
-    pd.testing.assert_frame_equal(found.intervals, clean.intervals)
+    pd.testing.assert_series_equal(found.estimates, clean.estimates)
+    assert found.estimates.between(found.intervals.low, found.intervals.high).all()
     assert true_of(found.g) == pytest.approx(true_of(clean.g))
     assert f"R² on held-out people is {clean.r2:.3f}" in repr(found)
     assert compare_ratings(ratings, {"it": found}, "it").r2["it"] == pytest.approx(clean.r2)

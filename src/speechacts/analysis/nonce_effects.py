@@ -10,7 +10,7 @@ an effect, but cannot make one where there is none. The controls hold those para
 """
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -195,21 +195,19 @@ class Profile:
     def _fit(self, starts: list[Setting], free: np.ndarray) -> tuple[float, Setting]:
         """The minimum chi-square from any of the `starts`, and the setting that reaches it."""
 
-        def residuals(values: Array) -> Array:
-            settings = np.array([starts[0]] * len(values), float)
-            settings[:, free] = values
-            return self.moments.residuals(settings, self.fitted)
-
-        def jacobian(values: Array, step: float = 1e-6) -> Array:
-            # One call for all the steps is five times as quick as scipy's call for each.
-            here, *nearby = residuals(np.vstack([values, values + step * np.eye(len(values))]))
-            return (np.array(nearby) - here).T / step
+        # One call for a point and all its steps is many times as quick as scipy's call for each.
+        @lru_cache(maxsize=1)
+        def residuals_and_jacobian(*values: float, step: float = 1e-6) -> tuple[Array, Array]:
+            settings = np.array([starts[0]] * (1 + len(values)), float)
+            settings[:, free] = np.vstack([values, values + step * np.eye(len(values))])
+            here, *nearby = self.moments.residuals(settings, self.fitted)
+            return here, (np.array(nearby) - here).T / step
 
         fits = [
             optimize.least_squares(
-                lambda values: residuals(values[None])[0],
+                lambda values: residuals_and_jacobian(*values)[0],
                 np.array(start)[free],
-                jacobian,
+                lambda values: residuals_and_jacobian(*values)[1],
                 np.array([self.lowest, HIGHEST])[:, free],
                 ftol=1e-5,
             )

@@ -64,11 +64,10 @@ class Fit:
     @property
     def estimates(self) -> pd.Series:
         """The free parameters: NaN if not identified, and infinite if best at no finite value."""
-        if "intervals" in vars(self):  # they have been worked out already
-            return self.intervals.estimate.astype(float)
-        return intervals(self.maximum, range(len(self.model.free)), limits=False).estimate.astype(
-            float
-        )
+        table = vars(self).get("intervals")  # if they have been worked out already
+        if table is None:
+            table = intervals(self.maximum, range(len(self.model.free)), limits=False)
+        return table.estimate.astype(float)
 
     @cached_property
     def intervals(self) -> pd.DataFrame:

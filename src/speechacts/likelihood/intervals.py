@@ -30,7 +30,8 @@ def intervals(best: Maximum, axes: Sequence[int], limits: bool = True) -> pd.Dat
     - "one-sided": it reaches one end of the domain.
     - "unbounded": it reaches both, as it may when there are few people.
     - "at bound": the estimate is itself an end, which may be infinite.
-    - "search limit": it reaches an edge past which the search could not look, so is left open.
+    - "search limit": it reaches an edge past which the search could not look, or needs another
+      parameter to go past one, so is left open.
     - "ridge": there is no estimate, because the best value drifts as another parameter goes to
       infinity. Only some combination of the two is known. The side it drifts to is left open.
     - "not identified": there is no estimate, because other parameters can imitate this one, or
@@ -50,22 +51,35 @@ def intervals(best: Maximum, axes: Sequence[int], limits: bool = True) -> pd.Dat
             best.search(np.vstack([best.maxima, inside]))
             return intervals(best, axes, limits)
         for axis, ends in zip(axes, points.reshape(len(axes), 2, -1), strict=True):
-            p = best.free[axis]
-            rows[p.name] = _row(p, found[axis], p.value(ends[:, axis]), drift[axis])
+            p, is_false = best.free[axis], [_held_back(best, end) for end in ends]
+            rows[p.name] = _row(p, found[axis], p.value(ends[:, axis]), drift[axis], is_false)
     index = pd.Index(list(rows), name="parameter")
     return pd.DataFrame(rows.values(), index, ["estimate", "low", "high", "status"])
 
 
-def _row(p: Parameter, estimate: float, limits: Array, drift: float) -> tuple:
+def _held_back(best: Maximum, point: Array) -> bool:
+    """Whether the likelihood at `point` is still rising against an edge that truncates the search.
+
+    If so, a limit there was set by that edge, and not by the data.
+    """
+    surface = best.surface
+    at_edge = np.isclose(point, [surface.low, surface.high]).T & [p.truncated for p in best.free]
+    if not at_edge.any():
+        return False
+    outward_slopes = np.outer(surface.scores_at(point) @ surface.counts, [-1, 1])
+    return bool(outward_slopes[at_edge].max() > COARSE_TOLERANCE)
+
+
+def _row(p: Parameter, estimate: float, limits: Array, drift: float, is_false: list) -> tuple:
     """A parameter's row of `intervals`. A limit that is open becomes that end of the domain."""
     at_end, drifts_to_end = estimate == np.array(p.domain), drift == np.array([-1, 1])
-    is_open = np.isnan(limits) | at_end | drifts_to_end
+    is_open = np.isnan(limits) | at_end | drifts_to_end | is_false
     stopped_at_edge = (np.isclose(estimate, p.searched) & p.infinite_ends).any()
     if drift:
         status = "ridge"
     elif np.isnan(estimate):
         status, is_open[:] = "not identified", True
-    elif stopped_at_edge or (is_open & p.truncated).any():
+    elif stopped_at_edge or any(is_false) or (is_open & p.truncated).any():
         status = "search limit"
     elif estimate in p.domain and not is_open.all():
         status = "at bound"

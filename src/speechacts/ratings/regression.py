@@ -83,18 +83,19 @@ class Regression:
         """Move the estimate by growing steps, until the squared error has risen by `rise`."""
         least = self.squared_error(x)
 
-        def excess(distance: float) -> float:
+        def excess(point: Array) -> float:
             """Above 0 past the limit. The square root makes it nearly straight."""
-            return np.sqrt(max(self.squared_error(moved(distance)) - least, 0) / rise) - 1
+            return np.sqrt(max(self.squared_error(point) - least, 0) / rise) - 1
 
         while True:
             moved = cache(partial(self._moved, estimate, x, PULL * np.sqrt(rise) / step))
-            if excess(step) >= 0:
-                x = moved(optimize.brentq(excess, 0, step, xtol=abs(step) / 200))
+            if excess(moved(step)) >= 0:
                 break
             if (estimate(moved(step)) - estimate(x)) / step < 0.5:  # only an edge resists the pull
                 return estimate(moved(step))
             x, step = moved(step), 2 * step
+        # The limit lies within this last step.
+        x = moved(optimize.brentq(lambda d: excess(moved(d)), 0, step, xtol=abs(step) / 200))
         # If another parameter is pressing on an edge that stands for infinity, the limit is false.
         pressure = abs(self._gradient(x) * x)[self.at_edge(x, self.unbounded)].sum()
         return np.copysign(np.inf, step) if pressure > rise / 20 else estimate(x)
