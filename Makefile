@@ -56,7 +56,7 @@ $(ENV): requirements.txt pyproject.toml
 	or later, but $(PYTHON) is %d.%d. Name a newer one, as in: make PYTHON=python3.12' % sys.version_info[:2])"
 	$(PYTHON) -m venv --clear .venv
 	$(PIP) $(shell grep '^uv==' requirements.txt) \
-		&& $(BIN)/uv pip install --quiet --python .venv -r requirements.txt \
+		&& $(BIN)/uv pip install --quiet --python .venv --no-deps -r requirements.txt \
 		|| $(PIP) -r requirements.txt
 	touch $@
 

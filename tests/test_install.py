@@ -108,7 +108,7 @@ def test_the_readme_example_runs_on_the_bare_package(wheel, readme_example, tmp_
     assert run(install(tmp_path, wheel) / "python", "-c", code, cwd=tmp_path).split() == printed
 
 
-@pytest.mark.parametrize("chapter", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("chapter", NOTEBOOKS[::-1], ids=lambda path: path.stem)  # slowest first
 def test_a_chapter_runs_alone_with_other_values(lowest, downloads, chapter, tmp_path):
     if why := reason_to_skip(chapter):
         pytest.skip(why)

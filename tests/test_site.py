@@ -99,10 +99,13 @@ def those(tab, selector, test):
     return tab.locator(f"article :is({selector})").evaluate_all(script)
 
 
-def visit(tab, site, name):
+def visit(tab, site, name, maths=True):
+    """Open a page and wait until it is drawn. Mathematics is slow to draw, so may be left out."""
+    if not maths:
+        tab.route("**/tex-svg-full.js*", lambda route: route.fulfill(body=""))
     tab.goto((site / f"{name}.html").as_uri())
-    maths = tab.locator("article .math").count()
-    expect(tab.locator("article .math mjx-container > svg")).to_have_count(maths, timeout=60_000)
+    count = tab.locator("article .math").count() if maths else 0
+    expect(tab.locator("article .math mjx-container > svg")).to_have_count(count, timeout=60_000)
     for slider in tab.locator(".slider").all():
         expect(slider.locator("input").first).to_be_visible(timeout=60_000)
 
@@ -179,7 +182,7 @@ def test_a_page_works_on_a_laptop_and_a_phone(site, tab, name):
 
 
 def test_a_slider_draws_what_the_package_computes(site, tab):
-    visit(tab, site, "01_rsa")
+    visit(tab, site, "01_rsa", maths=False)
     features = {"a": ["blue", "square"], "b": ["blue", "circle"], "c": ["green", "square"]}
     for alpha, cost in [(1, 0), (6, 2), (1, 0), (3.5, 0.3), (6, 2), (0, 1)]:
         game = sa.Game.from_features(features, cost={"circle": cost})
@@ -193,10 +196,8 @@ def test_a_slider_draws_what_the_package_computes(site, tab):
 
 @pytest.mark.parametrize("name", WITH_SLIDERS)
 def test_a_sliders_handle_number_and_figure_agree_after_back(site, tab, name):
-    tab.route("**/tex-svg-full.js*", lambda route: route.fulfill(body=""))  # maths is slow to draw
-    tab.goto((site / f"{name}.html").as_uri())
+    visit(tab, site, name, maths=False)
     for slider in tab.locator(".slider").all():
-        expect(slider.locator("input").first).to_be_visible(timeout=60_000)
         for handle in slider.locator("input").all():
             handle.press("Home" if handle.input_value() == handle.get_attribute("max") else "End")
     tab.goto((site / "references.html").as_uri())
@@ -210,7 +211,7 @@ def test_a_sliders_handle_number_and_figure_agree_after_back(site, tab, name):
 
 
 def test_a_slider_follows_the_width_of_the_page(site, tab):
-    visit(tab, site, "01_rsa")
+    visit(tab, site, "01_rsa", maths=False)
     for width in (1400, 1000, 400, 1400):
         tab.set_viewport_size({"width": width, "height": 900})
         tab.wait_for_function(
@@ -221,7 +222,7 @@ def test_a_slider_follows_the_width_of_the_page(site, tab):
 
 def test_the_menu_and_the_contents_work_on_a_phone(site, tab):
     tab.set_viewport_size(PHONE)
-    visit(tab, site, "02_conditions")
+    visit(tab, site, "02_conditions", maths=False)
     link = tab.locator(".bd-docs-nav a", has_text="Hardness")
     expect(link).not_to_be_in_viewport()
     tab.locator("button.primary-toggle").locator("visible=true").click()
@@ -234,7 +235,7 @@ def test_the_menu_and_the_contents_work_on_a_phone(site, tab):
 
 
 def test_the_download_button_saves_a_notebook_that_leads_back_to_the_book(site, tab):
-    visit(tab, site, "03_hardness")
+    visit(tab, site, "03_hardness", maths=False)
     with tab.expect_download() as download:
         tab.locator("a.btn-download-source-button").click()
     assert download.value.suggested_filename == "03_hardness.ipynb"
@@ -298,7 +299,7 @@ def test_a_search_for_a_term_leads_first_to_its_chapter(served, browser, term, p
 
 def test_the_page_follows_a_dark_system_and_copies_code_alone(site, tab):
     tab.emulate_media(color_scheme="dark")
-    visit(tab, site, "api")
+    visit(tab, site, "api", maths=False)
     expect(tab.locator("html")).to_have_attribute("data-theme", "dark")
     tab.evaluate("addEventListener('copy', e => window.copied = e.target.value)")
     block = tab.locator(".highlight-pycon", has_text="sa.listener(game)").first

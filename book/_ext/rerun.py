@@ -45,7 +45,7 @@ def run(path: Path) -> NotebookNode:
 
 
 def run_all(paths: Iterable[Path]) -> dict[Path, NotebookNode]:
-    paths = list(paths)
+    paths = list(paths)[::-1]  # the last take longest, and a core would sit idle waiting for them
     with ThreadPoolExecutor(AT_ONCE) as pool:
         return dict(zip(paths, pool.map(run, paths), strict=True))
 
