@@ -51,6 +51,7 @@ clean:
 
 # What is in .venv is cleared first, since it may belong to another Python.
 # uv installs ten times as fast as pip, but does not read pip's settings, such as a mirror's address.
+# So pip takes over if uv fails. With --no-deps, uv installs the pinned packages and no others.
 $(ENV): requirements.txt pyproject.toml
 	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('The book needs Python 3.11 \
 	or later, but $(PYTHON) is %d.%d. Name a newer one, as in: make PYTHON=python3.12' % sys.version_info[:2])"

@@ -194,11 +194,13 @@ def test_a_limit_is_not_closed_by_the_edge_of_another_parameters_search():
     )
     low, high = by_scipy(log_likelihood, [4, 90], [(2, 6), (0, 1000)])[2]  # high needs far > 100
     near, wide = (
-        sa.fit_model(predict, choices, {"shift": (2, 6), "far": (0, most)}).intervals.loc["shift"]
+        sa.fit_model(predict, choices, {"shift": (2, np.inf), "far": (0, most)})
         for most in (np.inf, 1000)
     )
-    assert (near.low, near.high, near.status) == (pytest.approx(low, 1e-3), 6, "search limit")
-    assert (wide.high, wide.status) == (pytest.approx(high, 1e-3), "ok")
+    limits = ("shift", ["low", "high", "status"])
+    assert near.intervals.loc[limits].tolist() == [pytest.approx(low, 1e-3), np.inf, "search limit"]
+    assert wide.intervals.loc[limits].tolist()[1:] == [pytest.approx(high, 1e-3), "ok"]
+    assert "search for far" in repr(near) and "search for shift" not in repr(near)
 
 
 @pytest.mark.parametrize(

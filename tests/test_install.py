@@ -81,8 +81,9 @@ def downloads(tmp_path_factory):
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
+    generated = shutil.ignore_patterns("*.egg-info", "__pycache__")
     for name in ["src", "data"]:
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("*.egg-info"))
+        shutil.copytree(ROOT / name, folder / name, ignore=generated)
     for name in ["pyproject.toml", "README.md", "LICENSE"]:
         shutil.copy(ROOT / name, folder)
     run(*UV, "build", "--python", sys.executable, "--wheel", "--out-dir", ".", cwd=folder)
@@ -108,7 +109,7 @@ def test_the_readme_example_runs_on_the_bare_package(wheel, readme_example, tmp_
     assert run(install(tmp_path, wheel) / "python", "-c", code, cwd=tmp_path).split() == printed
 
 
-@pytest.mark.parametrize("chapter", NOTEBOOKS[::-1], ids=lambda path: path.stem)  # slowest first
+@pytest.mark.parametrize("chapter", NOTEBOOKS[::-1], ids=lambda path: path.stem)  # as in `rerun`
 def test_a_chapter_runs_alone_with_other_values(lowest, downloads, chapter, tmp_path):
     if why := reason_to_skip(chapter):
         pytest.skip(why)

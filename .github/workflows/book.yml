@@ -19,7 +19,6 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-          cache: pip
       - run: make data test test-install
 
   # The README's steps under "Without make".
@@ -59,7 +58,6 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-          cache: pip
       - run: make data book
       - uses: actions/upload-pages-artifact@v5
         with:
@@ -84,7 +82,6 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-          cache: pip
       # Binder and Colab open notebooks from a repository, so the readers' edition gets a branch.
       # Only this step writes to it, and each run replaces it.
       - name: Publish the notebooks

@@ -31,6 +31,7 @@ def vega() -> str:
 def choose_scripts(
     app: Sphinx, page: str, template: str, context: dict, doctree: nodes.document | None
 ) -> None:
+    """Give a page just the scripts that it needs, and write Vega's if it has a slider."""
     # Jupyter Book always loads sphinx-thebe, whose scripts fail without a launch button.
     context["script_files"][:] = [
         script

@@ -20,6 +20,8 @@ from .model import Parameter
 from .profiles import Profiles
 from .search import COARSE_TOLERANCE
 
+NEGLIGIBLE_MOVE = 0.01  # of a limit, along the search's axis
+
 
 def intervals(best: Maximum, axes: Sequence[int], limits: bool = True) -> pd.DataFrame:
     """A row for the parameter on each of these axes: estimate, 95% limits low and high, and status.
@@ -51,35 +53,36 @@ def intervals(best: Maximum, axes: Sequence[int], limits: bool = True) -> pd.Dat
             best.search(np.vstack([best.maxima, inside]))
             return intervals(best, axes, limits)
         for axis, ends in zip(axes, points.reshape(len(axes), 2, -1), strict=True):
-            p, is_false = best.free[axis], [_held_back(best, end) for end in ends]
-            rows[p.name] = _row(p, found[axis], p.value(ends[:, axis]), drift[axis], is_false)
+            p, held_back = best.free[axis], [_held_back(best, axis, end) for end in ends]
+            rows[p.name] = _row(p, found[axis], p.value(ends[:, axis]), drift[axis], held_back)
     index = pd.Index(list(rows), name="parameter")
     return pd.DataFrame(rows.values(), index, ["estimate", "low", "high", "status"])
 
 
-def _held_back(best: Maximum, point: Array) -> bool:
-    """Whether the likelihood at `point` is still rising against an edge that truncates the search.
+def _held_back(best: Maximum, axis: int, point: Array) -> bool:
+    """Whether the limit on `axis` at `point` was set by the truncated edge of another parameter.
 
-    If so, a limit there was set by that edge, and not by the data.
+    Moving that edge out by a step would move the limit by the ratio of the two axes' slopes.
     """
     surface = best.surface
     at_edge = np.isclose(point, [surface.low, surface.high]).T & [p.truncated for p in best.free]
     if not at_edge.any():
         return False
-    outward_slopes = np.outer(surface.scores_at(point) @ surface.counts, [-1, 1])
-    return bool(outward_slopes[at_edge].max() > COARSE_TOLERANCE)
+    slopes = surface.scores_at(point) @ surface.counts
+    outwards = np.outer(slopes, [-1, 1])[at_edge]
+    return bool(outwards.max() > NEGLIGIBLE_MOVE * abs(slopes[axis]))
 
 
-def _row(p: Parameter, estimate: float, limits: Array, drift: float, is_false: list) -> tuple:
+def _row(p: Parameter, estimate: float, limits: Array, drift: float, held_back: list) -> tuple:
     """A parameter's row of `intervals`. A limit that is open becomes that end of the domain."""
     at_end, drifts_to_end = estimate == np.array(p.domain), drift == np.array([-1, 1])
-    is_open = np.isnan(limits) | at_end | drifts_to_end | is_false
+    is_open = np.isnan(limits) | at_end | drifts_to_end | held_back
     stopped_at_edge = (np.isclose(estimate, p.searched) & p.infinite_ends).any()
     if drift:
         status = "ridge"
     elif np.isnan(estimate):
         status, is_open[:] = "not identified", True
-    elif stopped_at_edge or any(is_false) or (is_open & p.truncated).any():
+    elif stopped_at_edge or any(held_back) or (is_open & p.truncated).any():
         status = "search limit"
     elif estimate in p.domain and not is_open.all():
         status = "at bound"
