@@ -130,7 +130,14 @@ def test_with_little_noise_an_interval_is_the_jackknife_that_refits_without_each
     found = fit(ratings, family).intervals
     refits = np.array([fit(ratings[ratings.participant != i], family).estimates for i in range(8)])
     width = 2 * stats.t.ppf(0.975, 7) * np.sqrt(8 * refits.var(axis=0))
-    assert (found.high - found.low).tolist() == pytest.approx(width, rel=0.02)
+    assert (found.high - found.low).tolist() == pytest.approx(width, rel=0.01)
+
+
+def test_rounding_does_not_change_the_width_of_an_interval():
+    ratings = simulated(stats.beta(3, 4), people=8, noise=1, habit=1)
+    found = [fit(ratings.assign(rating=k * ratings.rating), "sharkfin") for k in (1, 3, 7, 11)]
+    widths = [np.ptp(one.intervals.loc["alpha"]) for one in found]
+    assert widths == pytest.approx([widths[0]] * 4, rel=2e-3)
 
 
 @pytest.mark.parametrize("name", ["alpha", "cost"])

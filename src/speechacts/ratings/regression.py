@@ -110,8 +110,11 @@ class Regression:
         return replace(self, errors=errors).fit(x) if distance else x
 
     def _gradient(self, x: Array) -> Array:
-        """The derivatives of half the squared error."""
-        return self.slopes(self.errors, x) @ self.errors(x)
+        """The derivatives of half the squared error.
+
+        They are differenced again, which would magnify the rounding error of a shorter step.
+        """
+        return self.slopes(self.errors, x, 1e-5) @ self.errors(x)
 
     def _by_person(self, slopes: Array, errors: Array) -> tuple[Array, Array]:
         """Each person's scores and information, from the `errors` and their `slopes`."""
