@@ -203,6 +203,37 @@ def test_a_limit_is_not_closed_by_the_edge_of_another_parameters_search():
     assert "search for far" in repr(near) and "search for shift" not in repr(near)
 
 
+def test_an_edge_that_matters_only_far_from_the_defaults_narrows_no_interval():
+    def predict(gain, size):  # at the default size, a gain of 100 is as good as infinite
+        return coins(a=special.expit(gain * size), b=special.expit(10 * size))
+
+    def log_likelihood(size, gain):
+        odds = np.array([gain * size, 10 * size])
+        return special.log_expit(odds) @ [880, 215] + special.log_expit(-odds) @ [120, 145]
+
+    choices = pd.concat(
+        rows(name, "utterance", "?", yes=yes, no=no)
+        for name, yes, no in [("a", 880, 120), ("b", 215, 145)]
+    )
+    low, high = by_scipy(log_likelihood, [0.04, 50], [(0.01, 0.1), (0, 1000)])[2]
+    found = sa.fit_model(predict, choices, {"gain": POSITIVE, "size": POSITIVE})
+    size = found.intervals.loc["size"]
+    assert size.low <= low and size.high == pytest.approx(high, 2e-3)
+
+
+def test_a_limit_that_grows_with_another_parameters_edge_is_open():
+    def predict(gain, size):
+        return coins(a=special.expit(gain / size), b=special.expit(1 / size**2))
+
+    choices = pd.concat(
+        rows(name, "utterance", "?", yes=yes, no=no)
+        for name, yes, no in [("a", 880, 120), ("b", 55, 45)]
+    )
+    found = sa.fit_model(predict, choices, {"gain": POSITIVE, "size": (0, 1000)})
+    assert found.intervals.loc["size", ["high", "status"]].tolist() == [1000, "search limit"]
+    assert "search for gain" in repr(found)
+
+
 @pytest.mark.parametrize(
     ("predict", "cause"),
     [

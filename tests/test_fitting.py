@@ -145,6 +145,13 @@ def test_a_narrow_ridge_that_one_profile_finds_is_inside_the_others_interval():
     assert found.intervals.low["salience"] == 0
 
 
+@pytest.mark.parametrize("n", [10, 50, 300])
+def test_a_limit_that_needs_an_infinite_alpha_is_not_cut_short_by_the_search(n):
+    """The odds of r2 are 1 + exp(alpha (ln 2 - hardness)), so any hardness below ln 2 fits."""
+    found = sa.fit(GAMES, counted(typical=(0, n, 0), nonce1=(0, n, 0)), ["alpha", "hardness"])
+    assert found.intervals.high["hardness"] == pytest.approx(math.log(2), abs=2e-3)
+
+
 def test_a_parameter_that_does_nothing_near_its_default_can_still_be_identified():
     found = sa.fit(GAMES, counted(nonce1=(0, 90, 10)), ["hardness"], fixed={"alpha": 3}, depth=4)
     row = found.intervals.loc["hardness"]

@@ -149,11 +149,13 @@ class Fit:
 
     def __repr__(self) -> str:
         shown, said = self._all_intervals(), [str(self.tally), *self.notes]
-        for p, status in zip(self._best.free, self.intervals.status, strict=False):
-            # The status "search limit" may be due to another parameter's edge, and not to its own.
-            own_edge = any(p.truncated) or np.isclose(self._best.values[p.name], p.searched).any()
-            limited = status == "not identified" or (status == "search limit" and own_edge)
-            if limited and any(p.infinite_ends):
+        statuses = self.intervals.status.tolist()
+        for p, status in zip(self._best.free, statuses, strict=False):
+            # A "search limit" may be due to another parameter, whose interval is then open too.
+            limited = status != "ok" and "search limit" in statuses
+            if status == "search limit":
+                limited = any(p.truncated) or np.isclose(self.values[p.name], p.searched).any()
+            if (limited or status == "not identified") and any(p.infinite_ends):
                 low, high = np.round(p.searched, 7)
                 said.append(f"The search for {p.name} went only from {low:.3g} to {high:.3g}.")
         lines = [textwrap.fill(sentence, 80) for sentence in said]

@@ -20,7 +20,9 @@ from .model import Parameter
 from .profiles import Profiles
 from .search import COARSE_TOLERANCE
 
-NEGLIGIBLE_MOVE = 0.01  # of a limit, along the search's axis
+# How far along its axis a limit is extrapolated past a truncated edge, and past any other. A limit
+# that grows without end, in proportion to the edge, would move by 1.
+NEGLIGIBLE_MOVE, LONGEST_MOVE = 0.01, 0.5
 
 
 def intervals(best: Maximum, axes: Sequence[int], limits: bool = True) -> pd.DataFrame:
@@ -53,28 +55,33 @@ def intervals(best: Maximum, axes: Sequence[int], limits: bool = True) -> pd.Dat
             best.search(np.vstack([best.maxima, inside]))
             return intervals(best, axes, limits)
         for axis, ends in zip(axes, points.reshape(len(axes), 2, -1), strict=True):
-            p, held_back = best.free[axis], [_held_back(best, axis, end) for end in ends]
-            rows[p.name] = _row(p, found[axis], p.value(ends[:, axis]), drift[axis], held_back)
+            p, moves = best.free[axis], np.array([_move(best, axis, end) for end in ends])
+            rows[p.name] = _row(p, found[axis], ends[:, axis], moves, drift[axis])
     index = pd.Index(list(rows), name="parameter")
     return pd.DataFrame(rows.values(), index, ["estimate", "low", "high", "status"])
 
 
-def _held_back(best: Maximum, axis: int, point: Array) -> bool:
-    """Whether the limit on `axis` at `point` was set by the truncated edge of another parameter.
+def _move(best: Maximum, axis: int, point: Array) -> float:
+    """How much further out the limit on `axis` at `point` would lie, if the search had no edges.
 
-    Moving that edge out by a step would move the limit by the ratio of the two axes' slopes.
+    Moving another parameter's edge out by a step would move the limit by the ratio of the two axes'
+    slopes. If the limit nears its true value as 1 / edge, as it does on RSA's ridges, that ratio is
+    also all the way that is left (Richardson extrapolation). Infinity means that we cannot tell.
     """
     surface = best.surface
-    at_edge = np.isclose(point, [surface.low, surface.high]).T & [p.truncated for p in best.free]
+    at_edge = np.isclose(point, [surface.low, surface.high]).T
+    at_edge &= [p.infinite_ends for p in best.free]
     if not at_edge.any():
-        return False
+        return 0
     slopes = surface.scores_at(point) @ surface.counts
-    outwards = np.outer(slopes, [-1, 1])[at_edge]
-    return bool(outwards.max() > NEGLIGIBLE_MOVE * abs(slopes[axis]))
+    moves = at_edge * np.outer(slopes, [-1, 1]).clip(0) / max(abs(slopes[axis]), 1e-9)
+    trusted = np.where([p.truncated for p in best.free], NEGLIGIBLE_MOVE, LONGEST_MOVE)
+    return np.inf if (moves > trusted).any() else moves.sum()
 
 
-def _row(p: Parameter, estimate: float, limits: Array, drift: float, held_back: list) -> tuple:
+def _row(p: Parameter, estimate: float, positions: Array, moves: Array, drift: float) -> tuple:
     """A parameter's row of `intervals`. A limit that is open becomes that end of the domain."""
+    limits, held_back = p.value(positions + moves * [-1, 1]), np.isinf(moves)
     at_end, drifts_to_end = estimate == np.array(p.domain), drift == np.array([-1, 1])
     is_open = np.isnan(limits) | at_end | drifts_to_end | held_back
     stopped_at_edge = (np.isclose(estimate, p.searched) & p.infinite_ends).any()
