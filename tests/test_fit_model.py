@@ -221,9 +221,10 @@ def test_an_edge_that_matters_only_far_from_the_defaults_narrows_no_interval():
     assert size.low <= low and size.high == pytest.approx(high, 2e-3)
 
 
-def test_a_limit_that_grows_with_another_parameters_edge_is_open():
+@pytest.mark.parametrize("power", [1, 3])
+def test_a_limit_that_grows_with_another_parameters_edge_is_open(power):
     def predict(gain, size):
-        return coins(a=special.expit(gain / size), b=special.expit(1 / size**2))
+        return coins(a=special.expit(gain / size**power), b=special.expit(1 / size**2))
 
     choices = pd.concat(
         rows(name, "utterance", "?", yes=yes, no=no)

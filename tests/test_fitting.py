@@ -152,6 +152,13 @@ def test_a_limit_that_needs_an_infinite_alpha_is_not_cut_short_by_the_search(n):
     assert found.intervals.high["hardness"] == pytest.approx(math.log(2), abs=2e-3)
 
 
+def test_a_limit_that_falls_to_zero_as_alpha_grows_is_open():
+    """The odds of r2 are s (1 + (1 + s)^alpha), so any salience s fits."""
+    found = sa.fit(GAMES, counted(typical=(0, 50, 0), nonce1=(0, 50, 0)), ["alpha", "salience"])
+    assert found.intervals.low["salience"] == 0
+    assert "search for alpha" in repr(found) and "search for salience" not in repr(found)
+
+
 def test_a_parameter_that_does_nothing_near_its_default_can_still_be_identified():
     found = sa.fit(GAMES, counted(nonce1=(0, 90, 10)), ["hardness"], fixed={"alpha": 3}, depth=4)
     row = found.intervals.loc["hardness"]

@@ -149,13 +149,8 @@ class Fit:
 
     def __repr__(self) -> str:
         shown, said = self._all_intervals(), [str(self.tally), *self.notes]
-        statuses = self.intervals.status.tolist()
-        for p, status in zip(self._best.free, statuses, strict=False):
-            # A "search limit" may be due to another parameter, whose interval is then open too.
-            limited = status != "ok" and "search limit" in statuses
-            if status == "search limit":
-                limited = any(p.truncated) or np.isclose(self.values[p.name], p.searched).any()
-            if (limited or status == "not identified") and any(p.infinite_ends):
+        for p in self._best.free:
+            if p.name in self.intervals.attrs["limiting"]:
                 low, high = np.round(p.searched, 7)
                 said.append(f"The search for {p.name} went only from {low:.3g} to {high:.3g}.")
         lines = [textwrap.fill(sentence, 80) for sentence in said]

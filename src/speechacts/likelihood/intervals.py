@@ -6,6 +6,7 @@ parameter's design effect, and is held against Student's t, as in Lumley and Sco
 """
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -20,9 +21,8 @@ from .model import Parameter
 from .profiles import Profiles
 from .search import COARSE_TOLERANCE
 
-# How far along its axis a limit is extrapolated past a truncated edge, and past any other. A limit
-# that grows without end, in proportion to the edge, would move by 1.
-NEGLIGIBLE_MOVE, LONGEST_MOVE = 0.01, 0.5
+# The longest move of a limit that is trusted: if it is due to a truncated edge, and to any other.
+NEGLIGIBLE_MOVE, SHORT_MOVE = 0.01, 0.1
 
 
 def intervals(best: Maximum, axes: Sequence[int], limits: bool = True) -> pd.DataFrame:
@@ -40,8 +40,11 @@ def intervals(best: Maximum, axes: Sequence[int], limits: bool = True) -> pd.Dat
       infinity. Only some combination of the two is known. The side it drifts to is left open.
     - "not identified": there is no estimate, because other parameters can imitate this one, or
       neither end of its domain would be ruled out even if all the answers were independent.
+
+    The table's `attrs["limiting"]` names the parameters whose search may have been too narrow.
     """
-    rows = {}
+    rows: dict[str, tuple] = {}
+    limiting: set[str] = set()
     if axes:
         with best.surface.with_progress("Intervals") as surface:
             profiles = Profiles(surface, best.maxima, axes, best.log_likelihood - DROP)
@@ -55,35 +58,45 @@ def intervals(best: Maximum, axes: Sequence[int], limits: bool = True) -> pd.Dat
             best.search(np.vstack([best.maxima, inside]))
             return intervals(best, axes, limits)
         for axis, ends in zip(axes, points.reshape(len(axes), 2, -1), strict=True):
-            p, moves = best.free[axis], np.array([_move(best, axis, end) for end in ends])
-            rows[p.name] = _row(p, found[axis], ends[:, axis], moves, drift[axis])
+            p, moves = best.free[axis], np.array([_moves(best, axis, end) for end in ends])
+            row = _row(p, found[axis], ends[:, axis], moves.sum(axis=1), drift[axis])
+            rows[p.name] = row
+            if row[-1] == "search limit" and np.isinf(moves).any():
+                limiting.update(q.name for q in compress(best.free, np.isinf(moves).any(axis=0)))
+            elif row[-1] in ("search limit", "not identified") and any(p.infinite_ends):
+                limiting.add(p.name)
     index = pd.Index(list(rows), name="parameter")
-    return pd.DataFrame(rows.values(), index, ["estimate", "low", "high", "status"])
+    table = pd.DataFrame(rows.values(), index, ["estimate", "low", "high", "status"])
+    table.attrs["limiting"] = limiting
+    return table
 
 
-def _move(best: Maximum, axis: int, point: Array) -> float:
-    """How much further out the limit on `axis` at `point` would lie, if the search had no edges.
+def _moves(best: Maximum, axis: int, point: Array) -> Array:
+    """How much further out the limit on `axis` at `point` would lie, but for each parameter's edge.
 
-    Moving another parameter's edge out by a step would move the limit by the ratio of the two axes'
-    slopes. If the limit nears its true value as 1 / edge, as it does on RSA's ridges, that ratio is
-    also all the way that is left (Richardson extrapolation). Infinity means that we cannot tell.
+    Far out, a step along an axis multiplies the value by e. Moving an edge by that step would move
+    the limit by the ratio of the two axes' slopes. If the limit nears its true value as 1 / edge,
+    that ratio is also all the way that is left (Richardson extrapolation). A long move suggests
+    that the limit does not settle so, and is given as infinite.
     """
     surface = best.surface
     at_edge = np.isclose(point, [surface.low, surface.high]).T
     at_edge &= [p.infinite_ends for p in best.free]
     if not at_edge.any():
-        return 0
+        return np.zeros(len(point))
     slopes = surface.scores_at(point) @ surface.counts
-    moves = at_edge * np.outer(slopes, [-1, 1]).clip(0) / max(abs(slopes[axis]), 1e-9)
-    trusted = np.where([p.truncated for p in best.free], NEGLIGIBLE_MOVE, LONGEST_MOVE)
-    return np.inf if (moves > trusted).any() else moves.sum()
+    own_slope = max(abs(slopes[axis]), 1e-9)  # it may be 0 where the likelihood jumps
+    moves = at_edge * np.outer(slopes, [-1, 1]).clip(0) / own_slope
+    trusted = np.where([p.truncated for p in best.free], NEGLIGIBLE_MOVE, SHORT_MOVE)
+    return np.where(moves > trusted, np.inf, moves).sum(axis=1)
 
 
 def _row(p: Parameter, estimate: float, positions: Array, moves: Array, drift: float) -> tuple:
     """A parameter's row of `intervals`. A limit that is open becomes that end of the domain."""
     limits, held_back = p.value(positions + moves * [-1, 1]), np.isinf(moves)
+    moved_to_edge = (moves > 0) & (limits == p.searched)  # `value` goes no further
     at_end, drifts_to_end = estimate == np.array(p.domain), drift == np.array([-1, 1])
-    is_open = np.isnan(limits) | at_end | drifts_to_end | held_back
+    is_open = np.isnan(limits) | at_end | drifts_to_end | held_back | moved_to_edge
     stopped_at_edge = (np.isclose(estimate, p.searched) & p.infinite_ends).any()
     if drift:
         status = "ridge"

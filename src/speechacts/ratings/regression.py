@@ -112,7 +112,7 @@ class Regression:
     def _gradient(self, x: Array) -> Array:
         """The derivatives of half the squared error.
 
-        They are differenced again, which would magnify the rounding error of a shorter step.
+        They are differenced again, which would magnify the rounding error of the usual step.
         """
         return self.slopes(self.errors, x, 1e-5) @ self.errors(x)
 
