@@ -11,6 +11,7 @@ import pytest
 
 from speechacts import page
 from speechacts.fitting.results import Fit
+from speechacts.likelihood.intervals import intervals
 
 NOTEBOOK = nbformat.read(Path(__file__).parents[1] / "book" / "own_data.ipynb", 4)
 OBJECTS = ["blue square", "blue circle", "green square"]
@@ -30,7 +31,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.setattr(page, "figure", lambda _, caption, **__: shown.append(caption))
     # Drawing and intervals are slow, and tested elsewhere.
     monkeypatch.setattr(Fit, "plot", lambda *_, **__: None)
-    monkeypatch.setattr(Fit, "intervals", pd.DataFrame(columns=["status"]))
+    monkeypatch.setattr(Fit, "intervals", property(lambda fit: intervals(fit.maximum, [])))
 
     def run(**yours):
         names, yours = {}, yours | {"people": "people = 6"}

@@ -67,7 +67,7 @@ def intervals(best: Maximum, axes: Sequence[int], limits: bool = True) -> pd.Dat
                 limiting.add(p.name)
     index = pd.Index(list(rows), name="parameter")
     table = pd.DataFrame(rows.values(), index, ["estimate", "low", "high", "status"])
-    table.attrs["limiting"] = limiting
+    table.attrs["limiting"] = sorted(limiting)
     return table
 
 
